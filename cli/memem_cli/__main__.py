@@ -1,0 +1,3 @@
+from memem_cli import main
+
+main()

@@ -1,0 +1,39 @@
+"""Long-term memory for coding assistants, kept as Markdown in an Obsidian vault."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # importing typing would cost every hook a few milliseconds
+if TYPE_CHECKING:
+    from memem.api import Memem
+    from memem.errors import MememError
+    from memem.mining.pipeline import MiningReport
+    from memem.mining.saving import Saved
+    from memem.recall.results import Exchange, Hit
+    from memem.settings import Settings
+    from memem.vault.note import Note
+
+__all__ = ["Exchange", "Hit", "Memem", "MememError", "MiningReport", "Note", "Saved", "Settings"]
+
+_HOMES = {
+    "Exchange": "memem.recall.results",
+    "Hit": "memem.recall.results",
+    "Memem": "memem.api",
+    "MememError": "memem.errors",
+    "MiningReport": "memem.mining.pipeline",
+    "Note": "memem.vault.note",
+    "Saved": "memem.mining.saving",
+    "Settings": "memem.settings",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Resolve exports on first use, so that a hook pays only for what it needs."""
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("memem")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'memem' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_HOMES[name]), name)

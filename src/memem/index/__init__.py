@@ -1,0 +1,1 @@
+"""The disposable cache over the vault."""

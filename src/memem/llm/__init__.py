@@ -1,0 +1,1 @@
+"""Language-model back ends, consent and spending."""

@@ -1,0 +1,1 @@
+"""From a transcript to an episode, and from an episode to memories."""

@@ -1,0 +1,1 @@
+"""Ranking notes and exchanges for a query."""

@@ -1,0 +1,170 @@
+"""Settings: defaults, then `$MEMEM_DIR/config.toml`, then `MEMEM_<NAME>` variables."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from memem import files
+from memem.errors import MememError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Everything that configures memem. `docs/configuration.md` explains each one."""
+
+    home: Path
+    state_dir: Path
+    obsidian_vault: Path
+    environ: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    exclude: tuple[str, ...] = ()
+    capture_unattended: bool = False
+    episodes: str = "full"
+    extra_session_dirs: tuple[str, ...] = ()
+    project: str = ""
+
+    llm: str = "auto"
+    llm_consent: bool = False
+    llm_preset: str = ""
+    llm_model: str = ""
+    llm_base_url: str = ""
+    llm_timeout: int = 180
+    daily_calls: int = 100
+
+    embedding_model: str = "minishlab/potion-retrieval-32M"
+    fusion: str = "weighted"
+    deep: bool = False
+
+    injection_mode: str = "auto"
+    working_memory_tokens: int = 800
+    profile_tokens: int = 300
+    rules_tokens: int = 300
+    episode_index: int = 25
+    slice_tokens: int = 400
+    hook_disable: bool = False
+    dream_auto: bool = True
+
+    @classmethod
+    def load(cls, environ: Mapping[str, str] | None = None, **overrides: Any) -> "Settings":
+        """Read the settings; `overrides` win over the environment and the file."""
+        environ = dict(os.environ if environ is None else environ)
+        home = Path(environ.get("HOME") or Path.home())
+        state_dir = overrides.pop("state_dir", None) or find_state_dir(environ)
+        state_dir = _path(str(state_dir), home)
+        config = state_dir / "config.toml"
+        values = {name: parse(name, raw, str(config)) for name, raw in read_config(config).items()}
+        for name in OPTIONS:
+            if variable := variable_for(name, environ):
+                values[name] = parse(name, environ[variable], variable)
+        values |= {name: parse(name, raw, "the arguments") for name, raw in overrides.items()}
+        vault = _path(values.pop("obsidian_vault", "~/obsidian-brain"), home)
+        return cls(home=home, state_dir=state_dir, obsidian_vault=vault, environ=environ, **values)
+
+    @property
+    def config_file(self) -> Path:
+        return self.state_dir / "config.toml"
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.state_dir / "cache"
+
+    def state_path(self, *parts: str) -> Path:
+        """A path in the state folder, ready to be written. The folder is private to its owner."""
+        path = self.state_dir.joinpath(*parts)
+        self.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.state_dir.stat().st_mode & 0o077:
+            self.state_dir.chmod(0o700)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+OPTIONS: dict[str, Any] = {
+    option.name: option.type
+    for option in fields(Settings)
+    if option.name not in ("home", "state_dir", "environ")
+}
+CHOICES = {
+    "episodes": ("full", "evidence"),
+    "llm": ("auto", "claude", "anthropic", "openai", "none"),
+    "llm_preset": ("", "ollama", "llamacpp", "gemini"),
+    "fusion": ("weighted", "rrf"),
+    "injection_mode": ("auto", "tool"),
+}
+_BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+# Names and values that memem 2.9 used.
+_OLD_VARIABLES = {
+    "dir": ("CORTEX_DIR",),
+    "obsidian_vault": ("MEMEM_VAULT", "CORTEX_OBSIDIAN_VAULT", "CORTEX_VAULT"),
+    "extra_session_dirs": ("CORTEX_EXTRA_SESSION_DIRS",),
+    "llm_timeout": ("MEMEM_HAIKU_TIMEOUT",),
+}
+_OLD_VALUES = {("injection_mode", "hybrid"): "auto", ("injection_mode", "always"): "auto"}
+
+
+def variable_for(name: str, environ: Mapping[str, str]) -> str | None:
+    """The environment variable that sets an option, if one does."""
+    variables = (f"MEMEM_{name.upper()}", *_OLD_VARIABLES.get(name, ()))
+    return next((variable for variable in variables if environ.get(variable)), None)
+
+
+def find_state_dir(environ: Mapping[str, str]) -> Path:
+    """The state folder. Finding it reads no settings, so it works when they are broken."""
+    home = Path(environ.get("HOME") or Path.home())
+    if variable := variable_for("dir", environ):
+        return _path(environ[variable], home)
+    current, old = home / ".memem", home / ".cortex"
+    return old if not current.exists() and old.is_dir() else current
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    data = files.read_bytes(path)
+    if not data:
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(files.decode(data))
+    except tomllib.TOMLDecodeError as error:
+        raise MememError(f"{path} is not valid TOML ({error}); correct that line.") from None
+
+
+def parse(name: str, raw: object, origin: str) -> Any:
+    """One option's value from TOML or from text, or an error that says where it came from."""
+    if name not in OPTIONS:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name.lower(), OPTIONS, n=1)
+        remedy = f"did you mean {near[0]}?" if near else "`memem config` lists the settings."
+        raise MememError(f"Unknown setting {name!r} in {origin}; {remedy}")
+    kind, text = OPTIONS[name], str(raw).strip()
+    if kind is bool:
+        if text.lower() in _BOOLEANS or name == "hook_disable":
+            return _BOOLEANS.get(text.lower(), True)
+        wanted = "true or false"
+    elif kind is int:
+        if text.isdecimal() and len(text) < 10:
+            return int(text)
+        wanted = "a whole number, 0 or more"
+    elif kind == tuple[str, ...]:
+        items = raw if isinstance(raw, list | tuple) else text.replace(os.pathsep, ",").split(",")
+        return tuple(filter(None, (str(item).strip() for item in items)))
+    elif name in CHOICES:
+        text = _OLD_VALUES.get((name, text.lower()), text.lower())
+        if text in CHOICES[name]:
+            return text
+        wanted = "one of " + ", ".join(filter(None, CHOICES[name]))
+    elif isinstance(raw, str | Path):
+        return text
+    else:
+        wanted = "text in quotes"
+    raise MememError(f"Bad value {raw!r} for {name} in {origin}; use {wanted}.")
+
+
+def _path(text: str, home: Path) -> Path:
+    if text == "~" or text.startswith(("~/", "~\\")):
+        return home / text[2:]
+    return Path(os.path.abspath(text))

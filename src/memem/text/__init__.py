@@ -1,0 +1,1 @@
+"""Text handling with no knowledge of notes or transcripts."""

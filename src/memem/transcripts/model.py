@@ -1,0 +1,54 @@
+"""What every reader produces, whichever assistant wrote the transcript."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Role = Literal[
+    "user",  # what the person typed: a prompt, an answer, the reason for rejecting a tool call
+    "assistant",  # prose only; never thinking or tool calls
+    "subagent",  # a subagent's closing report
+    "error",  # a failed command: `$ command`, then a short excerpt of its output
+    "edit",  # the text is the path of a file that was changed
+    "injected",  # context that a hook or memory tool supplied; it is never stored
+    "cancelled",  # withdraws the earlier message with the same id; it is never stored
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    """A `digest` that is the same each time this message is read, also in a fork."""
+    role: Role
+    text: str
+    time: str = ""
+    """A `clock` stamp, or "" where the client keeps none."""
+
+
+@dataclass
+class Session:
+    """One conversation. `read` streams its messages, so a huge transcript stays small in memory."""
+
+    client: str
+    id: str
+    source: Path
+    read: Callable[["Reading"], Iterator[Message]]
+    cwd: str = ""
+    """The folder that the session started in; it may no longer exist."""
+    remote: str = ""
+    """The git remote, where the client records it."""
+    unattended: bool = False
+
+
+@dataclass
+class Reading:
+    """The state of one pass over a session."""
+
+    position: str = ""
+    """Opaque. In: where the last pass ended. Out, once exhausted: where this one did.
+
+    A reader that cannot resume, or finds the file rewritten, yields every message again.
+    """
+    problems: list[str] = field(default_factory=list)
+    """Lines that were skipped, each as one sentence with the file and line."""

@@ -1,0 +1,1 @@
+"""Keeping the vault small and true."""

@@ -1,0 +1,1 @@
+"""The files in the vault: their format, and the one writer."""

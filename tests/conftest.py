@@ -1,0 +1,118 @@
+"""Every test runs in a scratch home, with none of this machine's settings or credentials."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from memem import Settings
+
+hypothesis_settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis_settings.load_profile("quick")
+
+# Folders that nox prepares; read before the environment is cleared.
+CLIENTS = os.environ.get("MEMEM_TEST_CLIENTS")
+MODELS = os.environ.get("MEMEM_TEST_MODELS")
+TOOLS = {name: shutil.which(name) for name in ("git", "node")}
+
+
+@pytest.fixture(scope="session")
+def tool_path(tmp_path_factory):
+    """A PATH with our own commands, git and node. No assistant is installed on it."""
+    folder = tmp_path_factory.mktemp("bin")
+    system = [entry for top in ("/usr/bin", "/bin") for entry in Path(top).iterdir()]
+    programs = {entry.name: entry for entry in system} | {n: p for n, p in TOOLS.items() if p}
+    for name, program in programs.items():
+        if name not in ("claude", "codex", "gemini", "cursor", "code", "zed", "copilot"):
+            (folder / name).symlink_to(program)
+    return os.pathsep.join([str(Path(sys.executable).parent), str(folder)])
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, tool_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in {
+        "HOME": home,
+        "PATH": tool_path,
+        "LANG": "C.UTF-8",
+        "COLUMNS": "200",
+        "CLAUDE_CONFIG_DIR": home / ".claude",
+        "MEMEM_DIR": tmp_path / "state",
+        "MEMEM_OBSIDIAN_VAULT": tmp_path / "vault",
+        "MEMEM_EMBEDDING_MODEL": "none",
+        "HF_HUB_OFFLINE": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_AUTHOR_NAME": "dev",
+        "GIT_AUTHOR_EMAIL": "dev@example.com",
+        "GIT_COMMITTER_NAME": "dev",
+        "GIT_COMMITTER_EMAIL": "dev@example.com",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture
+def settings():
+    return Settings.load()
+
+
+@pytest.fixture
+def vault(tmp_path):
+    """The `memem/` folder inside the scratch Obsidian vault."""
+    return tmp_path / "vault" / "memem"
+
+
+@pytest.fixture
+def memory():
+    from memem import Memem
+
+    with Memem.open() as memory:
+        yield memory
+
+
+@pytest.fixture
+def cli():
+    """Run the real `memem` command; a failure fails the test unless `check=False`."""
+
+    def run(*arguments, check=True, cwd=None, input="", env=None):
+        result = subprocess.run(
+            [sys.executable, "-m", "memem_cli", *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            cwd=cwd,
+            input=input,
+            env=os.environ | (env or {}),
+            timeout=180,
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def clients():
+    """The `bin` folder of the real clients that `nox -s tests` installs from npm."""
+    if not CLIENTS:
+        pytest.skip("the real clients are installed by `nox -s tests`")
+    return Path(CLIENTS) / "node_modules" / ".bin"
+
+
+@pytest.fixture
+def hub_cache():
+    """A Hugging Face cache (`HF_HUB_CACHE`) with the models that `nox -s tests` downloads."""
+    if not MODELS:
+        pytest.skip("the models are downloaded by `nox -s tests`")
+    return Path(MODELS)

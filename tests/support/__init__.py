@@ -1,0 +1,1 @@
+"""Builders for the files, repositories and servers that tests use."""

@@ -1,0 +1,35 @@
+import subprocess
+
+
+def git(folder, *arguments):
+    result = subprocess.run(
+        ["git", "-C", str(folder), *map(str, arguments)], check=True, capture_output=True, text=True
+    )
+    return result.stdout.strip()
+
+
+def make_repo(folder, remote=None, files=None):
+    """A real repository with one commit."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q", "-b", "main")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    commit(folder, files or {"README.md": "A project.\n"})
+    return folder
+
+
+def commit(folder, files=None, message="Change files"):
+    for name, text in (files or {}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", message)
+
+
+def snapshot(folder):
+    """Every file's bytes, to show that nothing changed."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }

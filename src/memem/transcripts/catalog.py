@@ -1,0 +1,114 @@
+"""Finds transcripts and recognises their format. A new client is one module and one line here."""
+
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from memem.errors import MememError
+from memem.settings import Settings
+from memem.transcripts import claude, jsonl
+from memem.transcripts.model import Session
+from memem.transcripts.reader import Probe
+
+READERS = (claude.READER,)
+
+_CANDIDATES = ("*.jsonl", "*.json", "*.jsonl.zst", "state.vscdb", "threads.db")
+# What clients keep beside their transcripts.
+_COMPANIONS = (
+    *("*.meta.json", "task_metadata.json", "ui_messages.json", "context_history.json"),
+    *("workspace.json", "sessions.json", "sessions-index.json", "logs.json", "projects.json"),
+)
+_SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
+
+
+def open_sessions(path: Path) -> list[Session]:
+    """The sessions in one file, whose format is recognised by its content."""
+    try:
+        if path.stat() and not path.is_file():
+            raise MememError(f"{path} is not a file; name a transcript.")
+    except OSError as error:
+        raise jsonl.unreadable(path, error) from None
+    probe = Probe(path)
+    if _matches(path.name, _COMPANIONS) or not probe.start:
+        return []
+    for reader in READERS:
+        if (sessions := reader.sessions(probe)) is not None:
+            return sessions
+    if _is_just_begun(probe):
+        return []
+    known = ", ".join(reader.name for reader in READERS)
+    raise MememError(f"{path} is not a transcript in a known format; memem reads {known}.")
+
+
+def find_files(path: Path) -> list[Path]:
+    """The file itself, or the files under a folder that may be transcripts, sorted."""
+    try:
+        path.stat()
+        if not path.is_dir():
+            return [path]
+        os.scandir(path).close()
+    except FileNotFoundError:
+        raise MememError(f"{path} does not exist; name a transcript or a folder of them.") from None
+    except OSError as error:
+        raise jsonl.unreadable(path, error) from None
+    found = []
+    for parent, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name not in _SKIPPED_FOLDERS]
+        wanted = (n for n in names if _matches(n, _CANDIDATES) and not _matches(n, _COMPANIONS))
+        found += [Path(parent, name) for name in wanted]
+    return sorted(found)
+
+
+def history_roots(settings: Settings) -> list[Path]:
+    """The existing folders where clients keep transcripts."""
+    roots = [root for root, _ in _locations(settings)] + _extra_folders(settings)
+    return _distinct([root for root in roots if os.path.isdir(root)])
+
+
+def find_history(settings: Settings) -> list[Path]:
+    """Every transcript file of every client, and those in `extra_session_dirs`."""
+    found = []
+    for root, pattern in _locations(settings):
+        if os.path.isdir(root):
+            found += sorted(p for p in root.glob(pattern) if not _matches(p.name, _COMPANIONS))
+    for extra in _extra_folders(settings):
+        if os.access(extra, os.R_OK):
+            found += filter(_holds_sessions, find_files(extra))
+    return _distinct([path for path in found if os.path.isfile(path)])
+
+
+def _locations(settings: Settings) -> Iterator[tuple[Path, str]]:
+    for reader in READERS:
+        yield from reader.history(settings)
+
+
+def _extra_folders(settings: Settings) -> list[Path]:
+    return [settings.home / name.removeprefix("~/") for name in settings.extra_session_dirs]
+
+
+def _holds_sessions(path: Path) -> bool:
+    try:
+        return bool(open_sessions(path))
+    except MememError:
+        return False
+
+
+def _is_just_begun(probe: Probe) -> bool:
+    """Whether a line-based file holds nothing yet but half of its first record."""
+    if probe.path.suffix != ".jsonl" or not probe.start.startswith(b"{"):
+        return False
+    with jsonl.opened(probe.path) as file:
+        return not any(line.record is not None or line.fault for line in jsonl.lines(file))
+
+
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
+
+
+def _distinct(paths: list[Path]) -> list[Path]:
+    """One path for each file, however many links lead to it."""
+    by_target: dict[str, Path] = {}
+    for path in paths:
+        by_target.setdefault(os.path.realpath(path), path)
+    return list(by_target.values())

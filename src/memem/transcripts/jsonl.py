@@ -1,0 +1,180 @@
+"""Streams JSON lines, and resumes an append-only file where the last pass ended."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, Protocol
+
+from memem import files
+from memem.errors import MememError
+from memem.text.plain import digest
+from memem.transcripts.fields import Record
+from memem.transcripts.model import Message, Reading
+
+MEGABYTE = 1 << 20
+LINE_LIMIT = 32 * MEGABYTE
+DOCUMENT_LIMIT = 256 * MEGABYTE
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_SAMPLE = 4096
+_POSITION = re.compile(r"p(\d{1,18})-(\d{1,18})-(\d{1,18})-(\w+)")
+_decode = json.JSONDecoder(strict=False).decode
+
+
+class Parser(Protocol):
+    fresh: bool
+    """Set by `feed` when a new parser, started at that record, would carry on just the same."""
+
+    def feed(self, record: Record) -> list[Message]: ...
+
+
+class Line(NamedTuple):
+    number: int
+    start: int
+    end: int
+    record: Record | None
+    fault: str
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """The file as UTF-8 bytes, unpacked if it is compressed."""
+    try:
+        with path.open("rb", buffering=MEGABYTE // 4) as file:
+            magic = file.peek(4)[:4]  # type: ignore[attr-defined]
+            if magic == ZSTD_MAGIC:
+                with _unpacked(file, path) as stream:
+                    yield stream
+            elif magic.startswith((b"\xff\xfe", b"\xfe\xff")):
+                yield io.BytesIO(files.decode(whole(file, path)).encode())
+            else:
+                yield file
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+@contextmanager
+def _unpacked(file: BinaryIO, path: Path) -> Iterator[BinaryIO]:
+    import zstandard
+
+    try:
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        yield io.BufferedReader(stream)
+    except zstandard.ZstdError as error:
+        raise MememError(f"{path} cannot be unpacked ({error}); restore or remove it.") from None
+
+
+def unreadable(path: Path, error: OSError) -> MememError:
+    return MememError(f"Cannot read {path}: {error.strerror}; check the path and its permissions.")
+
+
+def whole(file: BinaryIO, path: Path) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(MEGABYTE):
+        if data.write(chunk) and data.tell() > DOCUMENT_LIMIT:
+            limit = DOCUMENT_LIMIT // MEGABYTE
+            raise MememError(f"{path} is over the {limit} MB limit for its format; split it.")
+    return data.getvalue()
+
+
+def parse(text: str) -> object:
+    """The JSON value, or None."""
+    try:
+        return _decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def lines(file: BinaryIO, offset: int = 0, number: int = 1) -> Iterator[Line]:
+    """Each finished line. A last line with no newline is finished once it is a whole record."""
+    while data := file.readline(LINE_LIMIT):
+        start, offset = offset, offset + len(data)
+        finished = data.endswith(b"\n")
+        if len(data) == LINE_LIMIT and not finished:
+            while not data.endswith(b"\n"):
+                if not (data := file.readline(MEGABYTE)):
+                    return
+                offset += len(data)
+            yield Line(number, start, offset, None, f"is over {LINE_LIMIT // MEGABYTE} MB long")
+        else:
+            # A crash can leave a run of NULs before the next record.
+            text = data.decode(errors="replace").lstrip("\ufeff\0")
+            del data
+            value = parse(text)
+            blank = value is None and not text.strip()
+            del text
+            if isinstance(value, dict):
+                yield Line(number, start, offset, value, "")
+            elif finished:
+                yield Line(number, start, offset, None, "" if blank else "is not a JSON object")
+            del value
+        if not finished and offset - start < LINE_LIMIT:
+            return  # Whatever is appended from now on belongs to this same line.
+        number += 1
+
+
+def records(path: Path, reading: Reading | None = None) -> Iterator[Record]:
+    """Every record from the start of the file."""
+    with opened(path) as file:
+        for line in lines(file):
+            if line.record is not None:
+                yield line.record
+            elif line.fault and reading:
+                reading.problems.append(_problem(path, line))
+
+
+def follow(path: Path, parser: Parser, reading: Reading) -> Iterator[Message]:
+    """The messages past `reading.position`; the last exchange is replayed to prime the parser."""
+    with opened(path) as file:
+        if not file.seekable():
+            yield from _follow_packed(path, parser, reading)
+            return
+        restart, number, done = _resume(file, reading.position)
+        if done and done == file.seek(0, io.SEEK_END):
+            return
+        end = file.seek(restart)
+        for line in lines(file, restart, number):
+            end = line.end
+            if line.record is not None:
+                parser.fresh = False
+                messages = parser.feed(line.record)
+                if parser.fresh:
+                    restart, number = line.start, line.number
+                if line.start >= done:
+                    yield from messages
+            elif line.fault and end > done:
+                reading.problems.append(_problem(path, line))
+            del line
+        reading.position = f"p{restart}-{number}-{end}-{_fingerprint(file, end)}"
+
+
+def _follow_packed(path: Path, parser: Parser, reading: Reading) -> Iterator[Message]:
+    with path.open("rb") as file:
+        position = _fingerprint(file, file.seek(0, io.SEEK_END))
+    if position != reading.position:
+        for record in records(path, reading):
+            yield from parser.feed(record)
+        reading.position = position
+
+
+def _resume(file: BinaryIO, position: str) -> tuple[int, int, int]:
+    """The offset and line number to replay from, and the offset up to which all was read."""
+    if match := _POSITION.fullmatch(position):
+        restart, number, end = map(int, match.groups()[:3])
+        if restart <= end <= file.seek(0, io.SEEK_END) and match[4] == _fingerprint(file, end):
+            return restart, number, end
+    return 0, 1, 0
+
+
+def _fingerprint(file: BinaryIO, end: int) -> str:
+    size = min(end, _SAMPLE)
+    file.seek(0)
+    head = file.read(size)
+    file.seek(end - size)
+    return digest(str(end), (head + file.read(size)).decode("latin-1"))
+
+
+def _problem(path: Path, line: Line) -> str:
+    return f"{path} line {line.number} {line.fault} and was skipped."

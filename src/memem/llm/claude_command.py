@@ -1,0 +1,159 @@
+"""`claude -p`, on the user's own login."""
+
+import json
+import re
+import subprocess
+from pathlib import PurePath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from memem.llm import process
+from memem.llm.consent import find_claude
+from memem.llm.endpoint import host
+from memem.llm.errors import Kind, ModelError, from_status
+from memem.llm.interface import Backend, Reply, Request, amount
+
+_FOLDER_PREFIX = "memem-model-call-"
+# A prompt that starts with a slash command's name would run it.
+_OPENING = "Input from memem follows.\n\n"
+_SESSION_VARIABLES = (
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+    "CLAUDE_PLUGIN_",
+    "CLAUDE_PROJECT_DIR",
+)
+_CHILD_VARIABLES = {
+    "MEMEM_HOOK_DISABLE": "1",
+    # Without this, `@path` in a prompt reads and sends that file, even with no tools.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "1",
+}
+# Failures that the client reports in words alone, with no HTTP status.
+_SYMPTOMS: dict[Kind, str] = {
+    "auth": r"logged in|/login|api key|authenticat",
+    "refusal": r"usage policy|unable to respond|refus(?:al|ed to)",
+    "truncated": r"output token|context window",
+    "rate_limit": r"(?:rate|usage|your \w*) ?limit|credit balance|\b429\b",
+    "overloaded": r"overloaded|\b529\b",
+    "unreachable": r"connect|ECONN|ENOTFOUND",
+    "timeout": r"timed out",
+    "setup": r"unknown option|not found|no such file",
+    "malformed": r"structured.output",
+}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def is_own_session(cwd: str) -> bool:
+    """Whether a transcript with this working directory was left by one of our own calls."""
+    return PurePath(cwd).name.startswith(_FOLDER_PREFIX)
+
+
+class ClaudeCommand(Backend):
+    @property
+    def model(self) -> str:
+        return self.settings.llm_model or "haiku"
+
+    def destination(self) -> str:
+        environ = self._environment()
+        account = "ANTHROPIC_API_KEY" if environ.get("ANTHROPIC_API_KEY") else "your own login"
+        address = environ.get("ANTHROPIC_BASE_URL")
+        where = host(address) if address else "Anthropic"
+        return f"Claude ({self.model}) at {where} through `claude -p`, with {account}"
+
+    def check(self) -> None:
+        self._program()
+
+    def call(self, request: Request) -> Reply:
+        command = [
+            *(self._program(), "-p", "--safe-mode", "--model", self.model, "--effort", "low"),
+            *("--system-prompt", request.system, "--tools", "", "--strict-mcp-config"),
+            *("--no-session-persistence", "--output-format", "json"),
+            *("--json-schema", json.dumps(request.schema)),
+        ]
+        try:
+            with TemporaryDirectory(prefix=_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+                finished = process.run(
+                    command,
+                    stdin=_OPENING + request.prompt,
+                    cwd=folder,
+                    env=self._environment() | {"PWD": folder},
+                    timeout=self.timeout,
+                )
+        except subprocess.TimeoutExpired:
+            raise ModelError("timeout", f"{self.timeout} s") from None
+        except OSError as error:
+            raise ModelError("setup", f"claude could not be run: {error.strerror}") from None
+        return _read(finished)
+
+    def _program(self) -> str:
+        if program := find_claude(self.settings):
+            return program
+        raise ModelError("setup", "the claude command is not on PATH")
+
+    def _environment(self) -> dict[str, str]:
+        environ = {
+            name: value
+            for name, value in self.settings.environ.items()
+            if not name.startswith(_SESSION_VARIABLES)
+        }
+        if self.settings.llm == "auto":
+            # An inherited key would win over the login, and bill an account nobody chose.
+            environ.pop("ANTHROPIC_API_KEY", None)
+        return environ | _CHILD_VARIABLES
+
+
+def _read(finished: subprocess.CompletedProcess[str]) -> Reply:
+    result = _result(finished.stdout)
+    if result is None:
+        said = finished.stdout.strip() or finished.stderr.strip()
+        if finished.returncode:
+            raise _from_words(said or f"claude exited with status {finished.returncode}")
+        raise ModelError("malformed", said or "claude printed nothing")
+    structured = result.get("structured_output")
+    text = str(result.get("result") or "") if structured is None else json.dumps(structured)
+    usage = result["usage"] if isinstance(result.get("usage"), dict) else {}
+    return Reply(
+        text,
+        input_tokens=int(sum(amount(usage.get(name)) for name in _INPUT_COUNTS)),
+        output_tokens=int(amount(usage.get("output_tokens"))),
+        cost_usd=amount(result.get("total_cost_usd")),
+        error=_failure(result, finished.returncode),
+    )
+
+
+def _result(output: str) -> dict[str, Any] | None:
+    """The result record: the whole output, or its last line after a wrapper script's chatter."""
+    for text in (output, output.rstrip().rpartition("\n")[2]):
+        try:
+            parsed = json.loads(text)
+        except (ValueError, RecursionError):
+            continue
+        # With `verbose` in the user's settings, the client prints every message in a list.
+        record = parsed[-1] if isinstance(parsed, list) and parsed else parsed
+        return record if isinstance(record, dict) else None
+    return None
+
+
+def _failure(result: dict[str, Any], exit_code: int) -> ModelError | None:
+    message = str(result.get("result") or result.get("errors") or result.get("subtype") or "")
+    if result.get("stop_reason") == "refusal":
+        return ModelError("refusal")
+    if result.get("stop_reason") == "max_tokens":
+        return ModelError("truncated")
+    # `subtype` says "success" for API errors too.
+    if exit_code or result.get("is_error"):
+        status = result.get("api_error_status")
+        return from_status(status, message) if isinstance(status, int) else _from_words(message)
+    return None
+
+
+def _from_words(message: str) -> ModelError:
+    for kind, symptom in _SYMPTOMS.items():
+        if re.search(symptom, message[:2000], re.IGNORECASE):
+            return ModelError(kind, message)
+    return ModelError("rejected", message)

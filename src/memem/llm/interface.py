@@ -1,0 +1,53 @@
+"""What a back end is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from memem.llm.errors import ModelError
+from memem.settings import Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An answer. One that is paid for but useless, such as a refusal, carries its `error`."""
+
+    text: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0.0
+    error: ModelError | None = None
+
+
+class Backend(ABC):
+    """One way to reach a model. Making one starts nothing and imports no SDK."""
+
+    chunk_characters = 60_000
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.timeout = settings.llm_timeout or None
+
+    @abstractmethod
+    def destination(self) -> str:
+        """Where text goes and on whose account, to follow "sent to"."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise ModelError if no call could work, before one is counted against the cap."""
+
+    @abstractmethod
+    def call(self, request: Request) -> Reply:
+        """Make one attempt, or raise ModelError."""
+
+
+def amount(value: object) -> float:
+    """A count or price from a reply; servers leave them out or send null."""
+    return value if isinstance(value, int | float) and 0 <= value < 1e12 else 0

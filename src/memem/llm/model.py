@@ -9,8 +9,7 @@ from memem.llm.errors import ModelError
 from memem.llm.interface import Reply, Request
 from memem.settings import Settings
 from memem.text.plain import printable, shorten
-from memem.text.redact import redact
-from memem.text.secret_rules import REDACTED
+from memem.text.redact import REDACTED, redact
 
 __all__ = ["Model", "ModelError", "open_model"]
 

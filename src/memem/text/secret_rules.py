@@ -6,13 +6,21 @@ redacted again line by line with the same result.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable
 from typing import NamedTuple
 
-from memem.text.secret_values import is_code, is_literal, is_name, is_random, is_unlike_a_word
-
-REDACTED = "[redacted]"
+from memem.text.secret_values import (
+    Found,
+    argument,
+    assigned,
+    is_code,
+    is_literal,
+    is_placeholder,
+    is_random,
+    literal,
+    opaque,
+    stated,
+)
 
 # Prefixes that nothing but a credential has.
 _SURE_PREFIXES = """
@@ -28,91 +36,30 @@ _LIKELY_PREFIXES = """
     sk- sk_ hf_ npm_ pypi- SG. hvs. hvb. hvr. gsk_ xai- pplx- r8_ sbp_ ntn_ nfp_ glsa_ glc_
     rubygems_ figd_ fm2_ pul- nvapi- tvly- pcsk_ 1//0
 """
-_PREFIXES = dict.fromkeys(_SURE_PREFIXES.split(), True) | dict.fromkeys(
+PREFIXES = dict.fromkeys(_SURE_PREFIXES.split(), True) | dict.fromkeys(
     _LIKELY_PREFIXES.split(), False
 )
 
 # A word starts here, perhaps after an escape such as `\n`, `%3D` or a terminal colour.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9][0-9A-Fa-f])|(?<=[0-9]m))"
+WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9][0-9A-Fa-f])|(?<=[0-9]m))"
 _QUOTE = r"""(?:\\{0,3}["'`])"""
-_BARE = r"""[^\s"'`\\,;\u2018-\u201f\u3000-\u9fff\uff00-\uffef]"""
-# A quoted value, or a bare one without the punctuation that follows it.
+_PLAIN = r"""[^\s"'`\\,;&\u2018-\u201f\u3000-\u9fff\uff00-\uffef]"""
+# A separator belongs to a value unless the next field starts there.
+BARE_CHARACTER = rf"(?:{_PLAIN}|[,;&](?=[\w!#%*@^])(?![\w .-]{{1,40}}[=:]|amp;))"
+# Its start is enough to judge a value by; the rest is taken once it is accepted.
+_BARE = rf"(?P<bare>{BARE_CHARACTER}{{1,120}}+)"
 _VALUE = (
     r"""(?:[bru]?(?P<quote>\\{0,3}["'`]|''|[“‘「])(?![\s"'`,;)])"""
-    r"""(?P<quoted>(?:(?!\\n)[^\r\n]){1,400}?)(?:(?<!\\)(?P=quote)|[”’」])"""
-    rf"""|{_QUOTE}?(?P<bare>{_BARE}++))"""
+    r"""(?P<quoted>(?:(?!\\n)[^\r\n]){1,200}?)(?:(?<!\\)(?P=quote)|[”’」])"""
+    rf"|{_QUOTE}?{_BARE})"
 )
 _STRONG = r"pass(?:word|wd|phrase|code)|secret|(?:api|access|account|private|master|app)[_ -]?key"
 _WEAK = r"token|key|auth|credentials?|(?<![a-z])(?:pass|pwd?|pat)"
 _SUFFIX = r"(?:[_-]?(?:key|base|value|data|prod|production|staging|dev|test|live|old|new|\d)){0,2}"
 _NAME = rf"(?:(?P<strong>{_STRONG})|{_WEAK}){_SUFFIX}"
+_SAME_COMMAND = r"[^\r\n|;&]{0,200}?"
 _NAME_HINTS = ("pass", "secret", "key", "token", "auth", "credential", "pw", "pat")
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{3,5}"
-
-
-class Found(NamedTuple):
-    """A value that a rule matched, as it was written, and the match it is part of."""
-
-    value: str
-    match: re.Match[str]
-    text: str
-
-    @property
-    def quoted(self) -> bool:
-        return bool(self.match.groupdict().get("quoted"))
-
-
-def _literal(found: Found) -> bool:
-    return is_literal(found.value) and not is_name(found.value)
-
-
-def _opaque(found: Found) -> bool:
-    """In running text, only what cannot be a word or an expression counts."""
-    value = found.value
-    return _literal(found) and len(value) >= 6 and is_unlike_a_word(value) and not is_code(value)
-
-
-def _assigned(found: Found) -> bool:
-    value, match = found.value, found.match
-    if not _literal(found) or (not found.quoted and is_code(value)):
-        return False
-    before = found.text[max(0, match.start() - 40) : match.start()]
-    name = re.split(r"[^\w-]|\\[nrt]", before)[-1] + found.text[match.start() : match.end("name")]
-    environment = name.isupper() and name not in ("KEY", "PASS", "PWD", "PAT")
-    if re.search(r"(?i)key\d*\Z", name) and not match["strong"]:
-        vendor = re.search(r"(?i)sign|crypt|licen|auth|service|admin|subscription|deploy", name)
-        public = re.search(r"(?i)pub|cache|primary|foreign|sort|partition|idempot|storage", name)
-        return bool(vendor or environment) and not public and is_random(value)
-    if re.search(r"(?i)(?:page|next|continuation|max|per|first|last|[be]os|pad)[_-]?token", name):
-        return False
-    if " " in value:
-        message = re.search(r"(?i)pass|secret|key|required|invalid|must|enter|\$\{|[.:]\Z", value)
-        return "pass" in (match["strong"] or "") and not message
-    if is_unlike_a_word(value):
-        return len(value) >= (4 if match["strong"] or environment else 6)
-    if not (match["strong"] or environment or re.search(r"(?i)[_-](?:pass|token)\Z", name)):
-        return len(value) >= 16 and (found.quoted or "-" in value)
-    if found.quoted or (environment and match["sign"] == "="):
-        return True
-    # One plain word is a password in a settings file, but prose or code when more follows.
-    ends_line = re.match(r"[ \t]*(?:[\r\n#]|\\[rn]|[\"'`]|\Z)", found.text[match.end() :][:20])
-    if match["sign"] == "=":
-        return not match["bare"].endswith(")") and not found.text.startswith(",", match.end())
-    return bool(ends_line) and value == match["bare"] and value.islower() and "_" not in value
-
-
-def _stated(found: Found) -> bool:
-    if found.match["strong"] and found.quoted and found.match["quote"] != "`":
-        return _literal(found)
-    return _opaque(found) and (bool(found.match["strong"]) or len(found.value) >= 10)
-
-
-def _argument(found: Found) -> bool:
-    prose = re.fullmatch(
-        r"-.*|[A-Z_]+|flags?|options?|arguments?|and|the|for|with|was|when|instead|from|that|not",
-        found.value,
-    )
-    return _opaque(found) or (bool(found.match["strong"]) and _literal(found) and not prose)
 
 
 class Rule(NamedTuple):
@@ -122,7 +69,7 @@ class Rule(NamedTuple):
 
 
 # Matched against the text as written. The secret is the group `bare`, `quoted` or `whole`.
-_SHAPES = {
+SHAPES = {
     "private key": Rule(
         ("PRIVATE KEY",),
         # Up to the END line or, without one, as far as the text still looks like a key.
@@ -135,9 +82,11 @@ _SHAPES = {
     "PuTTY key": Rule(
         ("Private-Lines:",), r"Private-Lines: \d+\s+(?P<whole>(?:\s?\s?[A-Za-z0-9+/=]{16,}+)++)"
     ),
-    "JWT": Rule(("eyJ",), rf"{_START}(?<![_-])(?P<whole>eyJ[\w-]{{5,4000}}+(?:\.[\w-]++){{2,4}})"),
+    "JWT": Rule(
+        ("eyJ",), rf"{WORD_START}(?<![_-])(?P<whole>eyJ[\w-]{{5,4000}}+(?:\.[\w-]++){{2,4}})"
+    ),
     "AWS key id": Rule(
-        ("AKIA", "ASIA"), rf"{_START}(?P<whole>AKIA[A-Z0-9]{{8,}}+|ASIA[A-Z0-9]{{16}})"
+        ("AKIA", "ASIA"), rf"{WORD_START}(?P<whole>AKIA[A-Z0-9]{{8,}}+|ASIA[A-Z0-9]{{16}})"
     ),
     "AWS secret beside its id": Rule(
         ("AKIA", "ASIA"),
@@ -156,34 +105,34 @@ _SHAPES = {
     ),
     "webhook": Rule(
         ("hooks",),
-        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
-        r"|webhook\.office\.com/webhookb2|hooks\.zapier\.com/hooks/catch)/(?P<bare>[\w/@.-]{8,}+)",
-        _literal,
+        r"hooks(?:\.slack\.com/[a-z]{1,12}|(?<=/api/webhooks)(?=/\d)|\.zapier\.com/hooks/catch)"
+        r"/(?P<whole>[\w/-]{8,}+)",
+        literal,
     ),
-    "Teams webhook": Rule(("/webhookb2/",), r"/webhookb2/(?P<bare>[\w/@-]{8,}+)", _literal),
+    "Teams webhook": Rule(("/webhookb2/",), r"/webhookb2/(?P<whole>[\w/@-]{8,}+)", literal),
     "MySQL password": Rule(
-        ("mysql", "mariadb"), rf"(?:mysql|mariadb)[^\r\n|;&]{{0,200}}? -p(?!\d+:){_VALUE}", _literal
+        ("mysql", "mariadb"), rf"(?:mysql|mariadb){_SAME_COMMAND} -p(?!\d+:){_VALUE}", literal
     ),
     "password option": Rule(
         ("sshpass", " login ", "redis-cli", "mongo"),
         r"(?:sshpass -p ?|(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -)"
-        rf"[^\r\n|;&]{{0,200}}? -p (?!\d+:)|redis-cli[^\r\n|;&]{{0,200}}? -a ){_VALUE}",
-        _literal,
+        rf"{_SAME_COMMAND} -p (?!\d+:)|redis-cli{_SAME_COMMAND} -a ){_VALUE}",
+        literal,
     ),
     "curl user": Rule(
         ("curl",),
-        rf"(?<!\S)(?:-u ?|--(?:proxy-)?user[ =]){_QUOTE}?[\w.@+${{}}-]{{0,100}}+:(?P<bare>{_BARE}++)",
-        lambda found: _literal(found) and not re.fullmatch(r"\d{1,4}|//.*", found.value),
+        rf"(?<!\S)(?:-u ?|--(?:proxy-)?user[ =]){_QUOTE}?[\w.@+${{}}-]{{0,100}}+:{_BARE}",
+        lambda found: literal(found) and not re.fullmatch(r"\d{1,4}|//.*", found.value),
     ),
 }
 
 # Matched against the text in lower case.
-_SURROUNDINGS = {
+SURROUNDINGS = {
     "URL password": Rule(
         ("://",),
         r"""://[^\s:/"'`\[]{0,200}+:(?!\d{1,5}(?:[/?#,)]|\s))"""
         r"""(?P<whole>[^\s/"`\\]{1,1000}(?=@[\w\[$<{.-])|[^\s@"`\\:]{1,100}+(?=@\w))""",
-        _literal,
+        lambda found: not is_placeholder(found.value) and found.value not in ("password", "pass"),
     ),
     "URL token": Rule(
         ("://",),
@@ -198,13 +147,13 @@ _SURROUNDINGS = {
     "Authorization header": Rule(
         ("authorization",),
         rf"authorization{_QUOTE}?\]?[ \t]?[:=,][ \t]{{0,9}}{_QUOTE}?"
-        rf"(?:(?P<scheme>bearer|basic|token|bot|apikey|api-key|key|negotiate|ntlm) )?(?P<bare>{_BARE}++)",
+        rf"(?:(?P<scheme>bearer|basic|token|bot|api-?key|key|negotiate|ntlm) )?{_BARE}",
         lambda found: (
-            _opaque(found)
-            or (bool(found.match["scheme"]) and _literal(found) and len(found.value) >= 16)
+            opaque(found)
+            or (bool(found.match["scheme"]) and literal(found) and len(found.value) >= 12)
         ),
     ),
-    "bearer token": Rule(("bearer ",), r"bearer (?P<bare>[\w.~+/=-]{8,}+)", _opaque),
+    "bearer token": Rule(("bearer ",), rf"bearer {_BARE}", opaque),
     "basic credentials": Rule(
         ("basic ",),
         r"basic (?P<whole>[a-z0-9+/]{12,}+={0,2})",
@@ -213,7 +162,7 @@ _SURROUNDINGS = {
     "Cookie header": Rule(
         ("cookie",),
         rf"cookie{_QUOTE}?[:=][ \t]{{0,9}}{_QUOTE}?"
-        rf"(?P<whole>[\w.-]{{1,100}}+={_BARE}++(?:; ?[\w.-]{{1,100}}+={_BARE}*+)*+)",
+        rf"(?P<whole>[\w.-]{{1,100}}+={_PLAIN}++(?:; ?[\w.-]{{1,100}}+={_PLAIN}*+)*+)",
         lambda found: any(
             len(value) >= 6 and is_literal(value) and not is_code(value)
             for value in re.findall(r"=([^;]*)", found.value)
@@ -222,73 +171,38 @@ _SURROUNDINGS = {
     "option": Rule(
         ("--",),
         rf"--(?:[a-z]{{1,20}}-){{0,3}}(?:(?P<strong>{_STRONG})|token|pass) {_VALUE}",
-        _argument,
+        argument,
     ),
     "SQL password": Rule(
         ("identified ", "password '"),
         rf"(?:identified (?:with \w{{1,40}} )?by|(?:with|login|encrypted) password) (?=['\"]){_VALUE}",
-        _literal,
+        literal,
     ),
-    "XML element": Rule(("</",), rf"<(?:{_STRONG}|token)>(?P<whole>[^<\s]{{1,400}}+)</", _literal),
+    "netrc": Rule(("machine ",), rf"login \S{{1,100}}+ password {_BARE}", literal),
+    "login pair": Rule(
+        ("auth",),
+        rf"auth ?=? ?\({_QUOTE}[\w.@-]{{1,100}}+{_QUOTE}, ?(?={_QUOTE}){_VALUE}",
+        literal,
+    ),
+    "XML element": Rule(("</",), rf"<(?:{_STRONG}|token)>(?P<whole>[^<\s]{{1,400}}+)</", literal),
     "assignment": Rule(
         _NAME_HINTS,
         rf"(?P<name>{_NAME})(?:{_QUOTE}\]?|\*\*)?(?:: ?&?(?:str|string|secretstr)(?= ?=))?"
-        rf"(?P<sign>[ \t]{{0,40}}+(?::=|=>|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,40}}+){_VALUE}",
-        _assigned,
+        r"(?P<sign>[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40}+)" + _VALUE,
+        assigned,
     ),
     "statement": Rule(
         _NAME_HINTS[:4],
-        rf"(?:(?P<strong>{_STRONG})|token){_SUFFIX}`?(?: (?:for|of|on|to|in)(?: [\w.@'/-]{{1,40}}+){{1,4}}?)?"
-        rf"(?: (?:is|was|to|be|=)(?: (?:now|still|just|set to|changed to))?:?|:)? (?:\*\*)?(?={_VALUE})",
-        _stated,
+        rf"(?:(?P<strong>{_STRONG})|token){_SUFFIX}`?"
+        r"(?:(?: (?:for|of|on|to|in)(?: [\w.@'/-]{1,40}+){1,4}?)?"
+        r"(?::| (?:is|was|(?:should|will) be)(?: (?:now|still|just|set to|changed to))?:?)"
+        rf"|(?: set| changed)? to)? (?:\*\*)?{_VALUE}",
+        stated,
     ),
     "Chinese statement": Rule(
         ("密码", "密碼", "口令", "密钥", "秘钥", "令牌", "token", "key", "パスワード"),
         r"(?:(?P<strong>密[码碼钥]|口令|秘钥|パスワード)|令牌|(?:token|key)(?= ?[是为]))"
         rf" ?(?:就?是|为|為|[改设换][成为]|设置[成为]|は)?[:：=]? ?{_VALUE}",
-        _stated,
+        stated,
     ),
 }
-
-
-def find_secrets(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each secret, in no order. They may overlap."""
-    for prefix, sure in _PREFIXES.items():
-        if prefix in text:
-            for match in _prefixed(prefix).finditer(text):
-                rest = match["rest"]
-                if is_random(rest) or (is_literal(rest) and (sure or _is_made_up(prefix, rest))):
-                    yield match.span()
-    # "İ" is the one letter whose lower case is longer, which would shift every offset.
-    lowered = text.replace("İ", "i").lower()
-    for rules, subject in ((_SHAPES, text), (_SURROUNDINGS, lowered)):
-        for rule in rules.values():
-            for hint in rule.hints:
-                if hint in subject:
-                    yield from _apply(rule, subject, text)
-                    break
-
-
-def _is_made_up(prefix: str, rest: str) -> bool:
-    """Keys typed by hand, such as `sk-demo-12345`, are too regular to look generated."""
-    return prefix in ("sk-", "SG.", "hvs.") and bool(re.search(r"\d\d", rest))
-
-
-@cache
-def _prefixed(prefix: str) -> re.Pattern[str]:
-    # Starting with the literal lets the engine skip ahead; the boundary is checked behind it.
-    literal = re.escape(prefix)
-    rest = r"[\w-]{6,}+(?:\.[\w-]{12,}+)*+=*+"
-    return re.compile(rf"{literal}(?<={_START}{literal})(?P<rest>{rest})", re.ASCII)
-
-
-def _apply(rule: Rule, subject: str, text: str) -> Iterator[tuple[int, int]]:
-    for match in re.finditer(rule.pattern, subject, re.ASCII):
-        groups = match.groupdict()
-        group = next(name for name in ("quoted", "bare", "whole") if groups.get(name))
-        start, end = match.span(group)
-        value = text[start:end]
-        if group == "bare":
-            value = value.rstrip(".:?)]}>*")
-        if not rule.accepts or rule.accepts(Found(value, match, text)):
-            yield start, start + len(value)

@@ -1,6 +1,7 @@
 """Tells a credential from what stands in the same place: a name, a type or a placeholder."""
 
 import re
+from typing import NamedTuple
 
 _WORDS = """
     str string int bytes bool boolean any text varchar char number float object dict list secretstr
@@ -14,6 +15,10 @@ _PLACEHOLDER = (
     r"(?i)\A(?:[<\[{(]|\$[{(]|\$[a-z_]+\Z|(?-i:\$[A-Z_][A-Z0-9_]*\Z)|%[(s]|%\w+%\Z|#\{|op://)"
     r"|(?<![a-z0-9])(?:your|placeholder|redacted)(?![0-9])|[-_]here\Z|\A[x*•._-]+\Z|\.\.\.\Z|…"
 )
+_HARMLESS_NAME = (
+    r"(?i)(?:page|next|continuation|max|per|first|last|[be]os|pad)[_-]?token|\Aid-token"
+    r"|(?:pub|public|publishable|cache|primary|foreign|partition|idempotency|storage)[_-]?key"
+)
 _PATH = r"(?:~/|\.\.?/|[A-Za-z]:\\|[a-z]+://|/[a-z._-]+(?:/|\Z))"
 _CODE = (
     r"[!&*@:-]{0,2}(?:[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*+)*+)"
@@ -21,24 +26,32 @@ _CODE = (
 )
 
 
+def is_placeholder(value: str) -> bool:
+    return bool(re.search(_PLACEHOLDER, value))
+
+
 def is_literal(value: str) -> bool:
     """Whether this could be a credential itself, rather than a stand-in for one."""
     return (
         len(value) >= 3
         and value.lower() not in _NOT_SECRETS
-        and not re.search(_PLACEHOLDER, value)
+        and not is_placeholder(value)
         and not re.match(_PATH, value)
         and any(map(str.isalnum, value))
     )
 
 
-def is_name(value: str) -> bool:
+def is_name(value: str, *, quoted: bool) -> bool:
     """Whether it reads as the name of a credential, such as `GITHUB_TOKEN` or `newPassword`."""
-    return bool(
-        re.fullmatch(r"[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++|[A-Za-z_]+", value)
-        and re.search(r"(?i)(?:pass(?:word|wd)?|pwd?|secret|token|key)s?\Z", value)
-        and not value.isalpha() & value.islower()
-    )
+    constant = re.fullmatch(r"[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++", value)
+    variable = not quoted and re.fullmatch(r"[a-z]*+(?:[_A-Z][a-z]*+)++", value)
+    if not constant and not (variable and not value[0].isupper()):
+        return False
+    return bool(re.search(r"(?i)(?:pass(?:word|wd)?|pwd?|secret|token|key)s?\Z", value))
+
+
+def is_passphrase(value: str) -> bool:
+    return len(value) >= 16 and bool(re.fullmatch(r"[A-Za-z]++(?:-[A-Za-z]++){2,}", value))
 
 
 def is_code(value: str) -> bool:
@@ -67,8 +80,86 @@ def is_unlike_a_word(value: str) -> bool:
     if re.fullmatch(
         r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|hs|rs|es|ed|oauth|v)-?[\d.]+(?:id|-[a-z-]+)?"
         r"|\d{1,4}\+?-?(?:bits?|bytes?|char[a-z]*|digits?|days?|hours?|min[a-z]*|[smhdk])"
-        r"|[\d.,+-]{1,5}",
+        r"|[\d.,+-]{1,5}|[a-z_]+_(?:ed25519|rsa\d*)",
         value,
     ):
         return False
     return bool(re.search(r"[0-9]|[A-Za-z][@#$%^&!][A-Za-z]", value)) or is_random(value)
+
+
+class Found(NamedTuple):
+    """A value that a rule matched, as it was written, and the match it is part of."""
+
+    value: str
+    match: re.Match[str]
+    text: str
+
+    @property
+    def quoted(self) -> bool:
+        return bool(self.match.groupdict().get("quoted"))
+
+
+def literal(found: Found) -> bool:
+    return is_literal(found.value) and not is_name(found.value, quoted=found.quoted)
+
+
+def opaque(found: Found) -> bool:
+    """In running text, only what cannot be a word or an expression counts."""
+    value = found.value
+    if len(value) < 6 or not literal(found):
+        return False
+    return is_unlike_a_word(value) and not is_code(value)
+
+
+def assigned(found: Found) -> bool:
+    value, match = found.value, found.match
+    if not is_literal(value):
+        return False
+    before = found.text[max(0, match.start() - 40) : match.start()]
+    name = re.split(r"[^\w-]|\\[nrt]", before)[-1] + found.text[match.start() : match.end("name")]
+    if re.search(_HARMLESS_NAME, name):
+        return False
+    variable = name.isupper() and name not in ("KEY", "PASS", "PWD", "PAT")
+    if re.search(r"(?i)key\d*\Z", name) and not match["strong"]:
+        private = re.search(r"(?i)sign|crypt|licen|auth|service|admin|subscription|deploy", name)
+        return bool(private or variable) and is_random(value) and not is_code(value)
+    if variable and match["sign"] == "=":
+        return not is_code(value) or (is_unlike_a_word(value) and "." not in value)
+    if not literal(found) or (not found.quoted and is_code(value)):
+        return False
+    if " " in value:
+        message = re.search(r"(?i)pass|secret|key|required|invalid|must|enter|\$\{|[.:]\Z", value)
+        return "pass" in (match["strong"] or "") and not message
+    sure = match["strong"] or variable or re.search(r"(?i)[_-](?:pass|token)\Z", name)
+    if is_unlike_a_word(value):
+        return len(value) >= (4 if sure else 6)
+    if not sure:
+        return len(value) >= 16 and (found.quoted or "-" in value)
+    return found.quoted or is_passphrase(value) or _is_setting(found)
+
+
+def _is_setting(found: Found) -> bool:
+    """A plain word is a password in a settings file, but prose or code when more follows."""
+    after = found.text[found.match.start("bare") + len(found.value) : found.match.end() + 20]
+    if found.match["sign"] == "=":
+        return not after.startswith((",", ")"))
+    ends_line = re.match(r"[ \t]*(?:[\r\n#]|\\[rn]|[\"'`]|\Z)", after)
+    return bool(ends_line) and "_" not in found.value
+
+
+def stated(found: Found) -> bool:
+    if not found.match["strong"]:
+        return opaque(found) and len(found.value) >= 10
+    # English set in Chinese stands out as a value, just as quoted text does.
+    marked = found.quoted or (not found.match["strong"].isascii() and len(found.value) >= 8)
+    if marked and not is_code(found.value):
+        return literal(found) and (found.match["quote"] != "`" or "pass" in found.match["strong"])
+    return opaque(found) or (literal(found) and is_passphrase(found.value))
+
+
+def argument(found: Found) -> bool:
+    prose = re.fullmatch(
+        r"-.*|[A-Z_]+|flags?|options?|arguments?|and|the|for|with|was|when|instead|from|that|not",
+        found.value,
+    )
+    return opaque(found) or (bool(found.match["strong"]) and literal(found) and not prose)

@@ -54,11 +54,11 @@ _VALUE = (
     rf"|{_QUOTE}?{_BARE})"
 )
 _STRONG = r"pass(?:word|wd|phrase|code)|secret|(?:api|access|account|private|master|app)[_ -]?key"
-_WEAK = r"token|key|auth|credentials?|(?<![a-z])(?:pass|pwd?|pat)"
+_WEAK = r"token|key|auth|credentials?|(?<![a-z])(?:pass|pwd?)|_pat"
 _SUFFIX = r"(?:[_-]?(?:key|base|value|data|prod|production|staging|dev|test|live|old|new|\d)){0,2}"
 _NAME = rf"(?:(?P<strong>{_STRONG})|{_WEAK}){_SUFFIX}"
 _SAME_COMMAND = r"[^\r\n|;&]{0,200}?"
-_NAME_HINTS = ("pass", "secret", "key", "token", "auth", "credential", "pw", "pat")
+_NAME_HINTS = ("pass", "secret", "key", "token", "auth", "credential", "pw", "_pat")
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{3,5}"
 
 
@@ -175,7 +175,8 @@ SURROUNDINGS = {
     ),
     "SQL password": Rule(
         ("identified ", "password '"),
-        rf"(?:identified (?:with \w{{1,40}} )?by|(?:with|login|encrypted) password) (?=['\"]){_VALUE}",
+        rf"(?:identified (?:with \w{{1,40}} )?by|(?:with|login|encrypted) password)"
+        rf" (?=['\"]){_VALUE}",
         literal,
     ),
     "netrc": Rule(("machine ",), rf"login \S{{1,100}}+ password {_BARE}", literal),

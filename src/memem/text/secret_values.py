@@ -16,7 +16,7 @@ _PLACEHOLDER = (
     r"|(?<![a-z0-9])(?:your|placeholder|redacted)(?![0-9])|[-_]here\Z|\A[x*•._-]+\Z|\.\.\.\Z|…"
 )
 _HARMLESS_NAME = (
-    r"(?i)(?:page|next|continuation|max|per|first|last|[be]os|pad)[_-]?token|\Aid-token"
+    r"(?i)(?:page|next|continuation|max|per|first|last|[be]os|pad)[_-]?token|\Aid-token|\Aoauth\Z"
     r"|(?:pub|public|publishable|cache|primary|foreign|partition|idempotency|storage)[_-]?key"
 )
 _PATH = r"(?:~/|\.\.?/|[A-Za-z]:\\|[a-z]+://|/[a-z._-]+(?:/|\Z))"
@@ -45,6 +45,8 @@ def is_name(value: str, *, quoted: bool) -> bool:
     """Whether it reads as the name of a credential, such as `GITHUB_TOKEN` or `newPassword`."""
     constant = re.fullmatch(r"[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++", value)
     variable = not quoted and re.fullmatch(r"[a-z]*+(?:[_A-Z][a-z]*+)++", value)
+    if not quoted and re.fullmatch(r"[A-Z]\w*(?:Private|Secret|Api)Key", value):
+        return True
     if not constant and not (variable and not value[0].isupper()):
         return False
     return bool(re.search(r"(?i)(?:pass(?:word|wd)?|pwd?|secret|token|key)s?\Z", value))
@@ -70,7 +72,7 @@ def is_random(value: str) -> bool:
     for run in re.findall(r"[A-Za-z0-9]{8,}", value[:500]):
         words = len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", run))
         digits = sum(map(str.isdigit, run))
-        if digits >= 4 or (words >= 4 and len(run) < 3.5 * words) or len(run) > 12 + 7 * words:
+        if digits >= 4 or (words >= 4 and len(run) < 3.5 * words) or len(run) > 14 + 7 * words:
             return True
     return False
 
@@ -119,7 +121,7 @@ def assigned(found: Found) -> bool:
     name = re.split(r"[^\w-]|\\[nrt]", before)[-1] + found.text[match.start() : match.end("name")]
     if re.search(_HARMLESS_NAME, name):
         return False
-    variable = name.isupper() and name not in ("KEY", "PASS", "PWD", "PAT")
+    variable = name.isupper() and name not in ("KEY", "PASS", "PWD")
     if re.search(r"(?i)key\d*\Z", name) and not match["strong"]:
         private = re.search(r"(?i)sign|crypt|licen|auth|service|admin|subscription|deploy", name)
         return bool(private or variable) and is_random(value) and not is_code(value)
@@ -159,7 +161,8 @@ def stated(found: Found) -> bool:
 
 def argument(found: Found) -> bool:
     prose = re.fullmatch(
-        r"-.*|[A-Z_]+|flags?|options?|arguments?|and|the|for|with|was|when|instead|from|that|not",
+        r"-.*|[A-Z_]+|flags?|options?|arguments?|and|the|for|with|was|when|instead|from|that|not"
+        r"|requires|takes|must|can|should",
         found.value,
     )
     return opaque(found) or (bool(found.match["strong"]) and literal(found) and not prose)

@@ -1,39 +1,41 @@
-"""Finds memories in a conversation without a language model."""
+"""Finds memories in a conversation without a language model.
 
-import re
+Each exchange is judged by itself, so reading a session turn by turn gives about the same notes
+as reading it whole. `stated`, `corrections` and `choices` read the user; `diagnoses` and
+`outcomes` the assistant; `problems` both. The `ledger` settles repeats and retractions.
+"""
+
 from collections.abc import Sequence
 
 from memem.mining.candidate import Candidate
-from memem.text.plain import shorten
+from memem.mining.rules.exchange import exchanges
+from memem.mining.rules.ledger import LOOK_BACK, Ledger
 from memem.transcripts.model import Message
 
 __all__ = ["extract"]
 
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S)){8,400}[.!?。！？]?")
-_CUES = {
-    "decision": re.compile(r"(?i)\bwe (?:decided|settled on|use)\b|\bis now\b|我们决定"),
-    "bugfix": re.compile(r"(?i)\b(?:root cause|issue|problem) (?:is|was)\b|原因是"),
-    "preference": re.compile(r"(?i)\bI prefer\b|^\W*(?:always|never|from now on)\b|以后都"),
-    "fact": re.compile(r"(?i)^\W*remember\b|记住"),
-}
-
 
 def extract(messages: Sequence[Message], start: int = 0) -> list[Candidate]:
-    """The memories stated in `messages[start:]`."""
-    found = []
-    for message in messages[start:]:
-        if message.role not in ("user", "assistant"):
-            continue
-        for sentence in map(str.strip, _SENTENCE.findall(message.text[:20_000])):
-            kinds = [kind for kind, cue in _CUES.items() if cue.search(sentence)]
-            if kinds and not sentence.endswith(("?", "？")):
-                found.append(
-                    Candidate(
-                        title=shorten(sentence, 90).rstrip(".。"),
-                        body=sentence,
-                        type=kinds[0],
-                        quote=sentence,
-                        message_id=message.id,
-                    )
-                )
-    return found
+    """The memories in `messages[start:]`. Earlier messages are context."""
+    if start >= len(messages):
+        return []
+    ledger = Ledger(start)
+    for exchange in exchanges(messages, max(start - LOOK_BACK, 0)):
+        ledger.read(exchange)
+    return [
+        Candidate(
+            title=finding.title,
+            body=finding.body,
+            type=finding.type,
+            quote=finding.quote,
+            message_id=finding.turn.message.id,
+            paths=finding.paths,
+            errors=finding.errors,
+            importance=finding.importance,
+            general=finding.general,
+            replaces=finding.replaces,
+            solves=finding.solves,
+        )
+        for finding in ledger.findings
+        if finding.turn.position >= start
+    ]

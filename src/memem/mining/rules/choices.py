@@ -1,0 +1,198 @@
+"""Decisions that the user makes in passing: "ok, let's do vite", "option 2", "no, use pnpm"."""
+
+import re
+from collections.abc import Iterator
+
+from memem.mining.rules.cues import Cue
+from memem.mining.rules.exchange import Exchange, Turn
+from memem.mining.rules.finding import Finding
+from memem.mining.rules.prose import Sentence, is_chinese, length
+from memem.mining.rules.wording import (
+    claim,
+    headline,
+    is_substantial,
+    names,
+    overlap,
+    paragraph,
+    topic,
+    without_filler,
+)
+
+_PICK = re.compile(
+    r"""(?ix)(?:
+      (?:let'?s|lets|we'll|we\ should|i'd)\ (?:also\ |just\ )?(?=use|go\ |stick|switch|migrate|keep)
+      |(?:let'?s|lets)\ (?P<vague>do|try)\ |(?:just\ )?(?=use\ |go\ with|stick\ (?:with|to))
+      |(?=(?:switch|migrate)\ to)|(?:我们|咱们)?(?:就|还是)?(?=用(?!户|例)|选|采用|改用|换成)
+    )(?P<choice>.+)"""
+)
+_VERB = re.compile(r"(?i)use |go (?:with|for) |stick (?:with|to) |(?:switch|migrate) to |keep ")
+_CHINESE_VERB = re.compile("采用|改用|换成|用|选择?")
+_NUMBERED = re.compile(
+    r"(?i)(?:option|approach|plan|number|方案|选项) ?#?([1-5a-e一二三四五])(?![a-z0-9])"
+    r"|\bthe (first|second|third|fourth)(?: one| option| approach|\W*$)|第([一二三四五])[个种]"
+    r"|^([1-5a-e])\W*$"
+)
+_ORDINALS = ("1 a first 一", "2 b second 二", "3 c third 三", "4 d fourth 四", "5 e 五")
+_OPTION_LABEL = re.compile(r"(?i)(?:option|approach|方案|选项) ?[1-5a-e一二三四五]\W+")
+_ASSENT = re.compile(
+    r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|sure|fine|agreed|sounds good|makes sense|go ahead|please"
+    r"|(?:let'?s )?(?:do|go with) (?:it|that)|好的?|可以|行|同意|就这么办|就这样|按你说的来?|吧)\W*)+"
+)
+_RECOMMENDS = re.compile(
+    r"(?i)(?:i(?:'d| would)? (?:recommend|suggest|propose)|my recommendation is"
+    r"|i(?:'d| would)(?= go| use| pick))(?: that)?(?: we| you)? |我?(?:建议|推荐)"
+)
+_WISH = re.compile(
+    r"(?i)\bi(?: don't| do not|'d| would)(?: \w+ly)? (?:want|love|like) |\bwe (?:don't|never) want "
+    r"|我不想|我不希望|我希望"
+)
+_DEICTIC = re.compile(r"(?i)(?:it|this|that|these|those|them|a |an |some|your|another)\b|[这那它]")
+
+
+def choices(exchange: Exchange) -> Iterator[Finding]:
+    prompt = exchange.prompt
+    if not prompt:
+        return
+    for sentence in exchange.asked[:4]:
+        if sentence.asks or sentence.has(Cue.HEDGE, Cue.MOMENT):
+            continue
+        words = without_filler(sentence.text).rstrip(".!。！吧 ")
+        made = _by_number(exchange, words) or _by_name(exchange, sentence, words)
+        if not made and len(exchange.asked) <= 2 and _ASSENT.fullmatch(sentence.text):
+            made = _by_assent(exchange)
+        kind = "decision"
+        if not made and (made := _wish(exchange, sentence, words)):
+            kind = "preference"
+        if made:
+            yield Finding(
+                type=kind,
+                title=headline(made[0]),
+                body=paragraph(made),
+                turn=prompt,
+                quote=prompt.quote(sentence),
+                score=10,
+            )
+
+
+def _by_name(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
+    pick = _PICK.match(words)
+    if not pick:
+        return []
+    choice, chinese = pick["choice"], is_chinese(words)
+    verb = (_CHINESE_VERB if chinese else _VERB).match(choice)
+    chosen = choice[verb.end() :] if verb else choice
+    name = re.split(r"[,，;；]| (?:instead|rather|because|for|not|since|then|please)\b", chosen)[0]
+    if _DEICTIC.match(chosen) or not topic(name):
+        return []
+    heard = exchange.last_heard
+    offered = _mention(heard, name) if heard and length(name) <= 4 else None
+    argued = sentence.has(Cue.CONTRAST, Cue.REASON, Cue.LASTING) or "不要" in words
+    interrupts = bool(exchange.previous and not exchange.previous.closing) and length(name) <= 3
+    proposes = pick.start("choice") > 0 and (names(f"a {name}") or length(name) <= 2)
+    if not (offered or (not pick["vague"] and (argued or interrupts or proposes))):
+        return []
+    if pick["vague"] and not (heard and _offers_options(heard)):
+        return []
+    statement = re.sub(r"(?i)^go (?:with|for) |,? (?:then|please)$", "", choice)
+    if pick["vague"] or (statement != choice and not _VERB.match(statement)):
+        statement = f"Use {statement}"
+    if length(chosen) > length(name) + 2:
+        return [statement, _described(offered)]
+    return _with_subject(exchange, statement, _described(offered) or _effect(exchange, name))
+
+
+def _by_number(exchange: Exchange, words: str) -> list[str]:
+    heard, number = exchange.last_heard, _NUMBERED.search(words)
+    if not heard or not number or length(words) > 14 or not _offers_options(heard):
+        return []
+    wanted = (number[number.lastindex or 0]).lower()
+    place = next(i for i, spellings in enumerate(_ORDINALS) if wanted in spellings.split())
+    labelled = [s for s in heard.sentences if _OPTION_LABEL.match(s.text)]
+    options = labelled or list(
+        {s.line: s for s in reversed(heard.sentences) if s.depth == 1}.values()
+    )
+    options.sort(key=lambda option: option.start)
+    if place >= len(options):
+        return []
+    option = _OPTION_LABEL.sub("", options[place].text)
+    name = re.split(r" [-–—] |[:：(（，]|——", option)[0].strip(" .")
+    return _with_subject(exchange, name, option if option.strip(" .") != name else "")
+
+
+def _by_assent(exchange: Exchange) -> list[str]:
+    """A plain yes decides something only after a recommendation that gave a reason."""
+    heard = exchange.last_heard
+    for index, sentence in enumerate(heard.sentences if heard else []):
+        assert heard
+        lead = _RECOMMENDS.match(without_filler(sentence.text))
+        reasons = [
+            part
+            for part in heard.sentences[index : index + 2]
+            if part.has(Cue.REASON, Cue.PURPOSE, Cue.CONTRAST) or " over " in part.text
+        ]
+        if lead and reasons and not sentence.has(Cue.ECHO):
+            advice = re.sub(r"^(?:using|go(?:ing)? with) ", "Use ", lead.string[lead.end() :])
+            return [advice, *(part.text for part in reasons if part is not sentence)]
+    return []
+
+
+def _wish(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
+    """A principle that the user stopped the assistant to state."""
+    wish = _WISH.search(words)
+    stopped = exchange.previous and not exchange.previous.closing
+    if not wish or not (stopped or sentence.has(Cue.LASTING)) or not is_substantial(words, 7):
+        return []
+    follow_up = [
+        s.text for s in exchange.asked if s.line == sentence.line and s.start > sentence.end
+    ]
+    return [words[wish.start() :], *follow_up[:1]]
+
+
+def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
+    """A bare choice, with the question that it settles."""
+    question = next(
+        (s.text for s in (exchange.previous.asked if exchange.previous else []) if s.asks), ""
+    )
+    purpose = re.search(r"\b(?:for|to) (?!me\b|you\b)[^?,.]{4,50}(?=[?,.]|$)", question)
+    if purpose and not re.search(r"\b(?:for|to)\b", statement):
+        return [f"{statement} {purpose[0]}", detail]
+    label = "针对的问题：" if is_chinese(question) else "In answer to: "
+    return [statement, detail, label + without_filler(question) if question else ""]
+
+
+def _offers_options(reply: Turn) -> bool:
+    return any(
+        sentence.asks
+        or sentence.has(Cue.ADVICE)
+        or re.search(r"(?i)\boption|方案| or ", sentence.text)
+        for sentence in reply.sentences
+    )
+
+
+def _mention(reply: Turn, name: str) -> Sentence | None:
+    mentions = [s for s in reply.sentences if topic(name) <= topic(s.text)]
+    return min(mentions, key=lambda s: (s.asks, s.has(Cue.PLAN)), default=None)
+
+
+def _described(option: Sentence | None) -> str:
+    if not option or option.asks or option.has(Cue.PLAN) or length(option.text) < 7:
+        return ""
+    return claim(_OPTION_LABEL.sub("", option.text))
+
+
+def _effect(exchange: Exchange, name: str) -> str:
+    """What the assistant then said that the choice is for."""
+    said = [
+        sentence
+        for reply in exchange.replies
+        for sentence in reply.sentences
+        if not sentence.asks
+        and not sentence.has(Cue.STATUS)
+        and overlap(sentence.text, name) >= 0.5
+    ]
+    best = max(
+        said,
+        key=lambda s: (not s.has(Cue.PLAN), s.has(Cue.CONTRAST, Cue.PURPOSE), length(s.text)),
+        default=None,
+    )
+    return claim(best.text) if best and not best.has(Cue.PLAN, Cue.ECHO) else ""

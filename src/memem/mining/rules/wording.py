@@ -1,0 +1,147 @@
+"""Turns what was said in passing into a title and a body that read well alone."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from memem.mining.rules.prose import is_chinese, length
+from memem.text.plain import shorten
+from memem.text.terms import content_terms
+
+TITLE_LIMIT = 90
+BODY_LIMIT = 480
+
+_FILLER = re.compile(
+    r"""(?ix)(?:
+      (?:ok(?:ay)?|oh|ah|aha|hmm+|well|right|yes|yeah|yep|no|nope|fine|great|good|perfect|sure|done
+        |thanks|wait|alright|cool|exactly|hey(?:\ \w+)?|hi|sorry|also|finally|however|first|note
+        |good\ (?:point|catch)|sounds\ good|one\ more\ thing|important|heads\ up|correction
+        |for\ the\ record|by\ the\ way|to\ be\ clear|just\ so\ you\ know|scratch\ that)
+        (?:\ ?[,:!.]\ |\ [-–—]\ |—)
+      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|then)[,:]?\ (?:[-–—]\ )?
+      |(?:好的?|嗯+|哦|行|对了?|不对|另外|还有|顺便说一下|注意|等等|算了|抱歉)[，,：:！]\ ?
+      |请(?!求)|其实|那就|那么
+    )"""
+)
+_FRAME = re.compile(
+    r"""(?ix)(?:
+      you(?:'re|\ are)\ (?:absolutely\ )?right(?:\ that\ |\ ?[-–—,:]\ ?)
+      |(?:now\ )?i\ (?:see|found|understand)(?:\ it|\ the\ \w+)?(?:\ now)?(?:\ [-–—]\ |[:,]\ |—)
+      |found\ (?:it|the\ \w+)(?:\ [-–—]\ |[:,]\ |—)|i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
+      |(?:that|there|here)'s\ the\ \w+(?:\ [-–—]\ |:\ |—)
+      |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that\ |i\ can\ see\
+      |(?:looking\ at|based\ on)\ [^,]{1,70},\ |(?:it\ )?turn(?:s|ed)\ out,?\ (?:that\ )?
+      |(?:the\ )?(?:(?:real|actual|main|root|underlying|true)\ ){0,2}
+        (?:issue|problem|bug|cause|culprit|reason|catch)
+        (?:(?:\ here)?\ (?:is|was)(?:\ actually)?(?:\ that\ |:\ |\ (?!in\b|with\b|not\b|\w+ed\b))|:\ )
+      |this\ (?:means|ensures)\ (?:that\ )?
+      |i(?:'ve|\ have)?\ (?:also\ |now\ |successfully\ )*(?=\w+ed\ |made\ |set\ |kept\ |rewrote\ )
+      |(?:找到了|找到原因了|定位到了)[，,：:]|(?:我发现|原来是|我已经?)
+      |(?:真正的?|实际|根本)?(?:原因|根因|问题)(?:是因为|是|在于|出在|[：:])[，,：:]?\ ?
+    )"""
+)
+_CLAUSE_BREAK = re.compile(
+    r"[,;:] | [-–—] |—|[，；：。]|\. "
+    r"| (?=(?:because|since|so|which|but|while|by \w+ing|to (?:avoid|prevent)|instead|rather)\b)"
+)
+_WEAK_BREAK = re.compile(r" (?=(?:and|when|with|without|for|that|using|during|from|in|on|to|as)\b)")
+_ASIDE = re.compile(r" \([^()]{1,120}\)|（[^（）]{1,60}）")
+_NAME = re.compile(
+    r"`[^`]{1,200}`|(?<![\w-])--?[a-z][\w-]+|\b[A-Za-z]\w*(?:[_./]\w+)+|\b[a-z]+[A-Z]\w*"
+    r"|(?<=[\w,] )[A-Z]\w+|\b[A-Z][a-z]*[A-Z]\w*|\b\d[\d.]*"
+)
+_LATIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]*")
+_POINTER = re.compile(
+    r"(?i)(?:it|its|it's|they|this|that|that's|these|those|both|there)\b|[它这那该其]"
+)
+_SHORT_WORDS = re.compile(
+    r"(?:a|an|the|we|i|our|my|all|any|no|do|use|run|keep|put|make|add|set|go|if|in|on|for|when"
+    r"|each|only|take|ask|fix|it|this|that|you|move|drop|stop|now)\b"
+)
+# Words that any two sentences about programming share, and so show no common subject.
+_VAGUE = """issue problem bug cause root fix now use need code file instead make change add
+update let see work actual real set get new still remember decided always never 问 题 问题 原因"""
+
+
+def without_filler(text: str) -> str:
+    while filler := _FILLER.match(text):
+        text = text[filler.end() :]
+    return text
+
+
+def claim(text: str) -> str:
+    """What a sentence asserts, without "Ah, I see - the issue is that"."""
+    text = without_filler(text)
+    while frame := _FRAME.match(text):
+        text = without_filler(text[frame.end() :])
+    return text
+
+
+def headline(text: str, limit: int = TITLE_LIMIT) -> str:
+    """A title: plain text, cut after a whole clause where it is too long."""
+    text = capitalised(text).replace("`", "").rstrip(".:;,!?。：；，！？ ")
+    if is_chinese(text):
+        limit = min(limit, 40 + sum(map(str.isascii, text[:limit])))
+    if len(text) > limit:
+        text = _ASIDE.sub("", text)
+    if len(text) <= limit:
+        return text
+    for pattern, shortest in ((_CLAUSE_BREAK, 0.42), (_WEAK_BREAK, 0.6)):
+        ends = [found.start() for found in pattern.finditer(text, 0, limit + 12)]
+        for end in reversed(ends):
+            if limit * shortest <= end <= limit and _is_whole(text[:end]):
+                return text[:end].rstrip(",")
+    return shorten(text, limit)
+
+
+def _is_whole(text: str) -> bool:
+    only_a_condition = re.match(r"(?:When|If|Since|Because|After|Before)\b[^,]*$", text)
+    return text.count("(") == text.count(")") and not text.count('"') % 2 and not only_a_condition
+
+
+def paragraph(parts: Iterable[str]) -> str:
+    """Whole sentences, as many as fit in a short body."""
+    body = ""
+    for part in dict.fromkeys(filter(None, parts)):
+        part = capitalised(part).rstrip(":：,，;； ")
+        if not part.endswith((".", "!", "?", "。", "！", "？", "…")):
+            part += "。" if is_chinese(part) else "."
+        if body and len(body) + len(part) > BODY_LIMIT:
+            break
+        body += part if not body or body.endswith("。") else f" {part}"
+    return body
+
+
+def capitalised(text: str) -> str:
+    """With a capital, unless it starts with what may be a name such as `pnpm` or `iOS`."""
+    word = text.split(" ", 1)[0].rstrip(",:").replace("'", "")
+    if word.isalpha() and word.islower() and (len(word) > 4 or _SHORT_WORDS.match(text)):
+        return text[0].upper() + text[1:]
+    return text
+
+
+def names(text: str) -> list[str]:
+    """Identifiers, proper nouns and numbers: what makes a sentence specific."""
+    return (_LATIN if is_chinese(text) else _NAME).findall(text)
+
+
+def points_back(text: str) -> bool:
+    """Whether its subject is in the sentence before."""
+    return bool(_POINTER.match(text))
+
+
+def is_substantial(text: str, words: int = 4) -> bool:
+    return length(text) >= words and len(topic(text)) >= 2
+
+
+@lru_cache(maxsize=2048)
+def topic(text: str) -> frozenset[str]:
+    """The terms that say what a text is about."""
+    found = frozenset(t for t in content_terms(text) if len(t) > 1 or t.isdigit())
+    return found if text is _VAGUE else found - topic(_VAGUE)
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of the shorter text's topic that the other has too."""
+    a, b = topic(first), topic(second)
+    return len(a & b) / max(min(len(a), len(b)), 2)

@@ -3,23 +3,47 @@
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from itertools import islice
 from pathlib import Path
 
 from memem.errors import MememError
 from memem.settings import Settings
-from memem.transcripts import claude, jsonl
-from memem.transcripts.model import Session
+from memem.transcripts import (
+    claude,
+    cline,
+    codex,
+    continue_dev,
+    copilot_chat,
+    copilot_events,
+    cursor,
+    gemini,
+    jsonl,
+    places,
+    zed,
+)
+from memem.transcripts.model import Reading, Session
 from memem.transcripts.reader import Probe
 
-READERS = (claude.READER,)
+READERS = (
+    claude.READER,
+    codex.READER,
+    gemini.READER,
+    cursor.READER,
+    copilot_events.READER,
+    copilot_chat.READER,
+    cline.READER,
+    continue_dev.READER,
+    zed.READER,
+)
 
 _CANDIDATES = ("*.jsonl", "*.json", "*.jsonl.zst", "state.vscdb", "threads.db")
 # What clients keep beside their transcripts.
 _COMPANIONS = (
     *("*.meta.json", "task_metadata.json", "ui_messages.json", "context_history.json"),
     *("workspace.json", "sessions.json", "sessions-index.json", "logs.json", "projects.json"),
+    *("*.compaction.json", "taskHistory.json", "vscode.metadata.json"),
 )
-_SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
+_SKIPPED_FOLDERS = (".git", "node_modules", "tool-results", "chatEditingSessions")
 
 
 def open_sessions(path: Path) -> list[Session]:
@@ -34,11 +58,15 @@ def open_sessions(path: Path) -> list[Session]:
         return []
     for reader in READERS:
         if (sessions := reader.sessions(probe)) is not None:
+            if len(sessions) == 1 and not sessions[0].cwd and not probe.is_database:
+                sessions[0].cwd = _repository_edited(sessions[0])
             return sessions
     if _is_just_begun(probe):
         return []
     known = ", ".join(reader.name for reader in READERS)
-    raise MememError(f"{path} is not a transcript in a known format; memem reads {known}.")
+    broken = path.suffix == ".json" and probe.document is None
+    fault = "is not valid JSON, so it is in no" if broken else "is not a transcript in a"
+    raise MememError(f"{path} {fault} known format; memem reads {known}.")
 
 
 def find_files(path: Path) -> list[Path]:
@@ -92,6 +120,13 @@ def _holds_sessions(path: Path) -> bool:
         return bool(open_sessions(path))
     except MememError:
         return False
+
+
+def _repository_edited(session: Session) -> str:
+    """For a session that names no folder: the git repository of the first file it changed."""
+    opening = islice(session.read(Reading()), 200)
+    edited = (message.text for message in opening if message.role == "edit")
+    return places.enclosing(edited, lambda folder: os.path.exists(os.path.join(folder, ".git")))
 
 
 def _is_just_begun(probe: Probe) -> bool:

@@ -6,14 +6,15 @@ from pathlib import Path
 from memem.settings import Settings
 from memem.transcripts import claude_text, jsonl, tools
 from memem.transcripts.fields import Messages, Record, Said, first, joined, mapping, records, string
-from memem.transcripts.model import Message, Reading, Session
-from memem.transcripts.reader import Probe, Reader, folder
+from memem.transcripts.model import Message, Session
+from memem.transcripts.places import folder
+from memem.transcripts.reader import Probe, Reader, appended
 
 _BOOKKEEPING = (
     *("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode"),
-    *("custom-title", "ai-title", "agent-name", "api-request", "cost-state"),
+    *("custom-title", "ai-title", "agent-name", "api-request", "cost-state", "mode", "atis-latch"),
 )
-_ASKING_TOOLS = ("AskUserQuestion", "TaskOutput")
+_ASKING_TOOLS = ("AskUserQuestion", "ExitPlanMode", "TaskOutput")
 _NOT_REPLIES = ("No response requested.", "(no content)")
 _API_ERRORS = ("API Error:", "API Error (", "Claude AI usage limit reached|", "Invalid API key ·")
 
@@ -78,11 +79,10 @@ class _Parser:
         return said
 
     def _results(self, record: Record, results: list[Record]) -> list[Said]:
-        details = mapping(record.get("toolUseResult"))
         said: list[Said] = []
         for block in results:
             call = self._calls.pop(string(block.get("tool_use_id")), None)
-            said += claude_text.tool_result(call, block, details)
+            said += claude_text.tool_result(call, block, record)
         # Feedback typed while approving a call comes as text beside its result.
         beside = claude_text.prompt(mapping(record.get("message")).get("content"))
         return said + [item for item in beside if item[1] and _by_a_person(record)]
@@ -121,34 +121,33 @@ def _by_a_person(record: Record) -> bool:
 
 
 def _is_turn(record: Record) -> bool:
-    return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+    said = mapping(record.get("message"))
+    return record.get("type") in ("user", "assistant") and "content" in said
 
 
 def _is_ours(record: Record) -> bool:
-    in_a_session = "sessionId" in record and "type" in record
-    return in_a_session or _is_turn(record) or record.get("type") in _BOOKKEEPING
+    return _is_turn(record) or record.get("type") in _BOOKKEEPING or "isSidechain" in record
 
 
 def _sessions(probe: Probe) -> list[Session] | None:
-    if not any(map(_is_ours, probe.head)):
+    is_ours = any(map(_is_ours, probe.head))
+    if not is_ours and not any("sessionId" in r and "type" in r for r in probe.head):
         return None
     path, cwd = probe.path, ""
     for record in jsonl.records(path):
         cwd = cwd or first(record, "cwd")
         if record.get("isSidechain"):
-            if record.get("agentId"):
+            if record.get("agentId") and path.stem != record.get("sessionId"):
                 break
         elif _is_turn(record) or mapping(record.get("attachment")).get("type") == "queued_command":
             return [_session(path, record, cwd)]
-    return []
+    return [] if is_ours else None
 
 
 def _session(path: Path, opening: Record, cwd: str) -> Session:
     name = first(opening, "sessionId", "session_id") or path.stem
 
-    def read(reading: Reading) -> Iterator[Message]:
-        return jsonl.follow(path, _Parser(name), reading)
-
+    read = appended(path, lambda: _Parser(name))
     client = "iflow" if name.startswith("session-") and opening.get("version") == "1.0.0" else ""
     unattended = string(opening.get("entrypoint")).startswith("sdk")
     return Session(client or "claude", name, path, read, cwd, unattended=unattended)

@@ -8,7 +8,8 @@ from memem.transcripts.tools import Call
 from memem.transcripts.wrappers import Wrappers, inside, prose_arguments
 
 _WRAPPERS = Wrappers(
-    "system-reminder|ide_(?:opened_file|selection|diagnostics)|command-(?:name|message|args|contents)"
+    "system-reminder|ide_(?:opened_file|selection|diagnostics)"
+    "|command-(?:name|message|args|contents)"
     "|local-command-(?:stdout|stderr|caveat)|bash-(?:input|stdout|stderr|notification)"
     "|(?:user-prompt-submit|session-start|post-tool-use)-hook|teammate-message|fork-boilerplate"
 )
@@ -31,6 +32,11 @@ _NOT_RUN = re.compile(
     r"|Interrupted by user|InputValidationError|Tool permission|\w+ToolUse:\w+ hook|Hook "
     r"|(?:This|The) (?:Bash )?command (?:requires|contains|uses)|Sibling tool|Cancelled: "
     r"|Command contains|[^\n]{0,300} was blocked\. For security"
+)
+_DIAGNOSTIC = re.compile(
+    r"^(?:\S+: |Exit code|Command |File |String to|Found \d|npm |WARN)"
+    r"|(?:error|exception):|\b(?:failed|not found|no such|denied|nothing to)\b",
+    re.I,
 )
 _LAUNCH_STATES = ("async_launched", "teammate_spawned", "remote_launched")
 _INSTRUCTIONS = ("instructions", "nested_memory", "relevant_memories")
@@ -77,8 +83,8 @@ def injected(attachment: Record) -> list[Said]:
     return [("injected", string(source.get("content"))) for source in sources]
 
 
-def tool_result(call: Call | None, block: Record, details: Record) -> list[Said]:
-    """`details` is the record's `toolUseResult`. `call` is None for a tool that adds nothing."""
+def tool_result(call: Call | None, block: Record, record: Record) -> list[Said]:
+    """What a `tool_result` block says. `call` is None for a tool that adds nothing."""
     failed = bool(block.get("is_error"))
     if call is None and not failed:
         return []
@@ -88,6 +94,9 @@ def tool_result(call: Call | None, block: Record, details: Record) -> list[Said]
         return [("user", text.partition("\n\nNote: The user's next message")[0]) for text in reason]
     if call is None or (failed and _NOT_RUN.match(output)):
         return []
+    if failed and _is_bare_feedback(call, output, string(record.get("version"))):
+        return [("user", output)]
+    details = mapping(record.get("toolUseResult"))
     if call.name == "AskUserQuestion":
         return [] if failed else [("user", _answers(output, details))]
     if call.name == "TaskOutput":
@@ -102,12 +111,21 @@ def tool_result(call: Call | None, block: Record, details: Record) -> list[Said]
     return call.result(output, failed=failed)
 
 
+def _is_bare_feedback(call: Call, output: str, version: str) -> bool:
+    """Early 2.0 releases store the reason for a rejection unmarked, as the tool's error."""
+    if not re.fullmatch(r"2\.0\.(?:[12]?\d|3[0-6])", version) or call.kind in ("agent", "memory"):
+        return False
+    is_a_sentence = len(output) < 2000 and "\n" not in output.strip() and " " in output.strip()
+    return is_a_sentence and not _DIAGNOSTIC.search(output)
+
+
 def _answers(output: str, details: Record) -> str:
     pairs = list(mapping(details.get("answers")).items())
     pairs = pairs or re.findall(r'"([^"]{1,2000})"="([^"]{1,4000})"', output)
-    notes = mapping(details.get("annotations"))
-    return "\n\n".join(
-        f"{question}\n{', '.join(texts(answer))}\n{string(mapping(notes.get(question)).get('notes'))}".strip()
-        for question, answer in pairs
-        if texts(answer)
-    )
+    annotations = mapping(details.get("annotations"))
+    exchanges = []
+    for question, answer in pairs:
+        note = string(mapping(annotations.get(question)).get("notes"))
+        if reply := f"{', '.join(texts(answer))}\n{note}".strip():
+            exchanges.append(f"{question}\n{reply}")
+    return "\n\n".join(exchanges)

@@ -8,16 +8,20 @@ from memem.text.plain import printable
 REPORT_LIMIT = 4000
 _COMMAND_LIMIT = 120
 _LINE_LIMIT = 200
-_OUTPUT_LIMIT = 300
+_OUTPUT_LIMIT = 280
 _SCANNED_LINES = 200
 
 _MARKER = re.compile(r"<(/?)private\b[^<>\n]{0,200}>|-----(BEGIN|END) [A-Z0-9 ]{1,60}-----", re.I)
-_NOISE = re.compile(r"(?:Error: )?Exit code:? -?\d+$|[\W_]*$|\.{3} \[\d+ \w+ truncated\]", re.I)
+_NOISE = re.compile(
+    r"(?:Error: )?Exit code:? -?\d+$|(?:Error)?[\W_]*$|\.{3} \[\d+ \w+ truncated\]"
+    r"|Traceback \(most",
+    re.I,
+)
 # The most telling kind of line first.
 _SIGNS = (
-    re.compile(r"(?:Error|Exception|ERROR|error|fatal|panic)(?:\[\w+\]| TS\d+)?[:)]|^E {2,}|错误"),
+    re.compile(r"(?:Error|Exception|ERROR|error|fatal|panic)(?:\[[\w-]+\]| TS\d+)?: |^E  |错误"),
     re.compile(
-        r"FAIL|ERR|\b(?:failed|not found|no such|cannot|can't|could not|denied|refused|timed out"
+        r"\b(?:fail|failed|err|not found|no such|cannot|can't|could not|denied|refused|timed out"
         r"|undefined|unknown|invalid|missing)\b|失败",
         re.I,
     ),
@@ -63,7 +67,7 @@ def failure(command: str, output: str) -> str:
     lines = list(dict.fromkeys(line for line in short if not _NOISE.match(line)))
     telling = [line for sign in _SIGNS for line in islice(filter(sign.search, lines), 4)]
     chosen, room = set[str](), _OUTPUT_LIMIT
-    for line in telling + lines[:-4:-1]:
+    for line in telling + (lines[-1:] if telling else lines[:-5:-1]):
         if line not in chosen and len(line) < room:
             chosen.add(line)
             room -= len(line) + 1

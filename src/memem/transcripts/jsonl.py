@@ -42,8 +42,8 @@ class Line(NamedTuple):
 def opened(path: Path) -> Iterator[BinaryIO]:
     """The file as UTF-8 bytes, unpacked if it is compressed."""
     try:
-        with path.open("rb", buffering=MEGABYTE // 4) as file:
-            magic = file.peek(4)[:4]  # type: ignore[attr-defined]
+        with io.BufferedReader(io.FileIO(path), MEGABYTE // 4) as file:
+            magic = file.peek(4)[:4]
             if magic == ZSTD_MAGIC:
                 with _unpacked(file, path) as stream:
                     yield stream
@@ -151,12 +151,19 @@ def follow(path: Path, parser: Parser, reading: Reading) -> Iterator[Message]:
 
 
 def _follow_packed(path: Path, parser: Parser, reading: Reading) -> Iterator[Message]:
-    with path.open("rb") as file:
-        position = _fingerprint(file, file.seek(0, io.SEEK_END))
-    if position != reading.position:
+    if (position := version(path)) != reading.position:
         for record in records(path, reading):
             yield from parser.feed(record)
         reading.position = position
+
+
+def version(path: Path) -> str:
+    """A hash that changes when a log grows or is rewritten."""
+    try:
+        with path.open("rb") as file:
+            return _fingerprint(file, file.seek(0, io.SEEK_END))
+    except OSError as error:
+        raise unreadable(path, error) from None
 
 
 def _resume(file: BinaryIO, position: str) -> tuple[int, int, int]:

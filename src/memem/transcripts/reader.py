@@ -13,7 +13,7 @@ from memem.transcripts import jsonl
 from memem.transcripts.fields import Record
 from memem.transcripts.model import Message, Reading, Session
 
-_HEAD_RECORDS = 12
+_HEAD_RECORDS = 20
 _HEAD_LINES = 1000
 
 
@@ -37,18 +37,21 @@ class Probe:
         """The first records, taking the file as JSON lines."""
         if self.is_database:
             return []
+        found = []
         with jsonl.opened(self.path) as file:
-            found = (line.record for line in islice(jsonl.lines(file), _HEAD_LINES))
-            return list(islice(filter(None, found), _HEAD_RECORDS))
+            for line in islice(jsonl.lines(file), _HEAD_LINES):
+                if line.record:
+                    found.append(line.record)
+                if len(found) == _HEAD_RECORDS or (len(found) > 1 and line.end > jsonl.MEGABYTE):
+                    break
+        return found
 
     @cached_property
     def document(self) -> object:
         """The file as one JSON value, or None."""
-        if len(self.head) == _HEAD_RECORDS and self.start.startswith(b'{"'):
-            return None if self.path.suffix != ".json" else self._parsed()
-        return self._parsed() if self.start.startswith((b"{", b"[")) else None
-
-    def _parsed(self) -> object:
+        in_lines = len(self.head) > 1 and self.path.suffix != ".json"
+        if in_lines or not self.start.startswith((b"{", b"[")):
+            return None
         with jsonl.opened(self.path) as file:
             return jsonl.parse(files.decode(jsonl.whole(file, self.path)))
 
@@ -62,20 +65,25 @@ class Reader:
     """Each folder where the client may keep transcripts, with a glob for them."""
 
 
-def folder(settings: Settings, variable: str, default: str) -> Path:
-    """The folder that an environment variable names, else `default` in the home folder."""
-    value = settings.environ.get(variable) or default
-    return settings.home / value.removeprefix("~/")
+Read = Callable[[Reading], Iterator[Message]]
 
 
-def rewritten(messages: Callable[[], Iterable[Message]]) -> Callable[[Reading], Iterator[Message]]:
-    """`Session.read` for a client that rewrites its sessions: all messages, if any changed."""
+def appended(path: Path, parser: Callable[[], jsonl.Parser]) -> Read:
+    """`Session.read` for a file that only grows."""
+    return lambda reading: jsonl.follow(path, parser(), reading)
+
+
+def replayed(version: Callable[[], str], messages: Callable[[Reading], Iterable[Message]]) -> Read:
+    """`Session.read` where earlier turns can change: all messages, unless `version` is the same."""
 
     def read(reading: Reading) -> Iterator[Message]:
-        found = list(messages())
-        position = digest(*(message.id for message in found))
-        if position != reading.position:
-            yield from found
+        if (position := version()) != reading.position:
+            yield from messages(reading)
             reading.position = position
 
     return read
+
+
+def loaded(messages: list[Message]) -> Read:
+    """`Session.read` for a document that had to be parsed whole to be recognised."""
+    return replayed(lambda: digest(*(message.id for message in messages)), lambda _: messages)

@@ -19,7 +19,7 @@ _NAMES: dict[Kind, str] = {
         createfile createnewfile strreplace searchreplace strreplaceeditor editor writetofile
         replaceinfile applydiff applypatch editexistingfile singlefindandreplace editnotebook
         replacestringinfile inserteditintofile streamingeditfile""",
-    "agent": "task agent runsubagent spawnagent invokeagent delegatetoagent",
+    "agent": "task agent runsubagent invokeagent delegatetoagent",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATH_KEYS = (

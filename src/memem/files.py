@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,11 @@ def decode(data: bytes, errors: str = "replace") -> str:
     return data.decode(json.detect_encoding(data), errors)
 
 
+def encode_like(text: str, original: bytes | None) -> bytes:
+    """The inverse of `decode(original, "surrogateescape")`, for writing an edited file back."""
+    return text.encode(json.detect_encoding(original or b""), "surrogateescape")
+
+
 def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None when there is no such file."""
     try:
@@ -22,8 +28,18 @@ def read_bytes(path: Path) -> bytes | None:
         return None
 
 
-def write_atomic(path: Path, data: bytes, *, mode: int = 0o666, durable: bool = True) -> None:
-    """Replace a file whole. An existing file keeps its permissions, and a symlink its target."""
+def write_atomic(
+    path: Path,
+    data: bytes,
+    *,
+    mode: int = 0o666,
+    durable: bool = True,
+    last_check: Callable[[], None] | None = None,
+) -> None:
+    """Replace a file whole. An existing file keeps its permissions, and a symlink its target.
+
+    `last_check` runs just before the new file takes the old one's place, and may raise.
+    """
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
@@ -35,6 +51,8 @@ def write_atomic(path: Path, data: bytes, *, mode: int = 0o666, durable: bool = 
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             temporary.chmod(path.stat().st_mode)
+        if last_check:
+            last_check()
         os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)

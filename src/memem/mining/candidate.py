@@ -21,6 +21,8 @@ class Candidate:
     importance: int = 3
     general: bool = False
     """A preference that the user stated for every project."""
+    profile_section: str = ""
+    """The heading to list it under in a profile, where its type does not decide that."""
     replaces: str = ""
     """The quote of an earlier statement in this session that this one corrects or retracts."""
     solves: str = ""

@@ -1,0 +1,248 @@
+"""The library's front door."""
+
+import time
+from collections.abc import Iterable
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from memem import clock
+from memem.errors import MememError
+from memem.index.filters import Filter
+from memem.recall.log import log_recall
+from memem.settings import Settings
+from memem.store import Store
+from memem.text.globs import relative
+from memem.vault.note import GLOBAL, Note, note_type
+
+if TYPE_CHECKING:
+    from memem.mining.pipeline import MiningReport, Progress
+    from memem.mining.saving import Saved
+    from memem.recall.results import Exchange, Hit
+    from memem.vault.journal import Operation
+
+MAX_QUERY_CHARACTERS = 100_000
+
+When = str | date | datetime | None
+PathArgument = str | PathLike[str]
+
+
+class Memem:
+    """One vault, seen from one working folder. Every call sees the files as they are now.
+
+    Each method imports what it needs, so that a process which only recalls never loads mining.
+    """
+
+    def __init__(self, settings: Settings, cwd: PathArgument | None = None) -> None:
+        self.settings = settings
+        self.store = Store(settings, Path(cwd or ".").absolute())
+
+    @classmethod
+    def open(cls, *, cwd: PathArgument | None = None, **overrides: Any) -> Self:
+        """Settings come from the environment and `config.toml`; keywords override them."""
+        return cls(Settings.load(**overrides), cwd)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def save(
+        self,
+        text: str,
+        *,
+        title: str = "",
+        type: str = "fact",
+        project: str | None = None,
+        tags: Iterable[str] = (),
+        keys: Iterable[str] = (),
+        paths: Iterable[str] = (),
+        importance: int = 3,
+        created: When = None,
+        session: str = "",
+    ) -> "Saved":
+        """Keep a memory, in the repository's project unless told otherwise; global outside one."""
+        from memem.mining.candidate import Candidate
+        from memem.mining.saving import save
+
+        candidate = Candidate(
+            title=title,
+            body=text,
+            type=type,
+            tags=_several(tags),
+            keys=_several(keys),
+            paths=_several(paths),
+            importance=importance,
+        )
+        return save(
+            self.store, candidate, project=project, session=session, created=_stamp(created)
+        )
+
+    def recall(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        project: str | None = None,
+        type: str | None = None,
+        tag: str | None = None,
+        path: str | None = None,
+        since: When = None,
+        until: When = None,
+        as_of: When = None,
+        superseded: bool = False,
+        paths_context: Iterable[str] = (),
+        session: str = "",
+    ) -> "list[Hit]":
+        """The best memories for a query. This project's come first; `project` leaves out others'."""
+        from memem.recall.memories import recall
+
+        _check_search(query, limit)
+        started = time.perf_counter()
+        paths = [self._in_repository(path) for path in _several(paths_context)]
+
+        def ask() -> "tuple[list[Hit], str]":
+            where = self._filter(project, type, tag, path, since, until, as_of, superseded, True)
+            hits = recall(self.store, query, where, limit=limit, paths=paths)
+            return hits, self.store.project().name
+
+        hits, here = self.store.read(ask)
+        log_recall(
+            self.settings,
+            "recall",
+            query,
+            [hit.id for hit in hits],
+            source="library",
+            latency_ms=(time.perf_counter() - started) * 1000,
+            session=session,
+            project=here,
+        )
+        return hits
+
+    def search_conversations(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        project: str | None = None,
+        since: When = None,
+        until: When = None,
+    ) -> "list[Exchange]":
+        """The past exchanges that best match a query."""
+        from memem.recall.conversations import search_conversations
+
+        _check_search(query, limit)
+
+        def ask() -> "list[Exchange]":
+            where = self._filter(project, since=since, until=until)
+            return search_conversations(self.store, query, where, limit=limit)
+
+        return self.store.read(ask)
+
+    def mine(
+        self,
+        paths: PathArgument | Iterable[PathArgument] | None = None,
+        *,
+        again: bool = False,
+        progress: "Progress" = lambda stage, done, total: None,
+    ) -> "MiningReport":
+        """Capture and extract transcripts, or folders of them. With None, every client's history."""
+        from memem.mining.pipeline import mine
+        from memem.transcripts.catalog import find_files, find_history
+
+        if paths is None:
+            transcripts = find_history(self.settings)
+        else:
+            given = [paths] if isinstance(paths, str | PathLike) else paths
+            transcripts = [file for path in given for file in find_files(Path(path))]
+        return mine(self.store, list(dict.fromkeys(transcripts)), again=again, progress=progress)
+
+    def get(self, id: str) -> Note:
+        """The note with this id, or with an id that starts like this."""
+        return self.store.read(lambda: self.store.index.get(id))
+
+    def notes(
+        self,
+        *,
+        project: str | None = None,
+        type: str | None = None,
+        tag: str | None = None,
+        path: str | None = None,
+        since: When = None,
+        until: When = None,
+        as_of: When = None,
+        superseded: bool = False,
+        limit: int | None = None,
+    ) -> list[Note]:
+        """Memories, newest first. Episodes are listed with `type="episode"`."""
+
+        def ask() -> list[Note]:
+            where = self._filter(project, type, tag, path, since, until, as_of, superseded)
+            return self.store.index.select(where, limit)
+
+        return self.store.read(ask)
+
+    def log(self, limit: int | None = None) -> "list[Operation]":
+        """The operations of the last 30 days, newest first."""
+        from memem.upkeep.undo import history
+
+        return history(self.store, limit)
+
+    def undo(self, operation: str | None = None) -> "Operation":
+        """Revert an operation as a whole; by default, the last that a person started."""
+        from memem.upkeep.undo import undo
+
+        return undo(self.store, operation)
+
+    def _filter(
+        self,
+        project: str | None,
+        type: str | None = None,
+        tag: str | None = None,
+        path: str | None = None,
+        since: When = None,
+        until: When = None,
+        as_of: When = None,
+        superseded: bool = False,
+        with_global: bool = False,
+    ) -> Filter:
+        names = None if project is None else self.store.projects.named(project).names
+        return Filter(
+            projects=(*names, GLOBAL) if names and with_global else names,
+            types=tuple(map(note_type, type.split(","))) if type else (),
+            tag=tag or "",
+            path=self._in_repository(path) if path else "",
+            since=_stamp(since),
+            until=_stamp(until, end_of_day=True),
+            as_of=_stamp(as_of, end_of_day=True),
+            superseded=superseded,
+        )
+
+    def _in_repository(self, path: str) -> str:
+        checkout = self.store.checkout
+        return relative(path, str(checkout.top if checkout else self.store.cwd))
+
+
+def _several(values: Iterable[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _stamp(when: When, *, end_of_day: bool = False) -> str:
+    if not when:
+        return ""
+    text = when.strip() if isinstance(when, str) else when.isoformat()
+    if not (stamp := clock.normalise(text)):
+        raise MememError(f"Cannot read the date {text!r}; write it as 2026-03-31.")
+    return f"{stamp[:10]}T23:59:59" if end_of_day and len(text) <= 10 else stamp
+
+
+def _check_search(query: str, limit: int) -> None:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise MememError(f"A query can have {MAX_QUERY_CHARACTERS:,} characters; shorten it.")
+    if limit < 0:
+        raise MememError(f"Bad limit {limit}; use 0 or more.")

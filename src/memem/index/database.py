@@ -1,0 +1,127 @@
+"""SQLite files that are caches: whatever is wrong with one, the answer is to start it again."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zlib import crc32
+
+from memem.settings import Settings
+
+_BUSY_SECONDS = 2.0
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+
+
+class CacheDatabase:
+    """A connection that opens on first use, to a file that is rebuilt when old or damaged.
+
+    When the file cannot be written, because it is locked or its disk is full, work goes on in a
+    private copy in memory. So a reader never fails, and never sees less than the vault holds.
+    """
+
+    def __init__(self, settings: Settings, name: str, root: Path, tables: str, version: int):
+        self._settings, self._tables, self._version = settings, tables, version
+        self.path = settings.cache_dir / f"{name}-{crc32(bytes(root)):08x}.db"
+        self.private = False
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if self._connection is None:
+            try:
+                self._open()
+            except (sqlite3.Error, OSError) as error:
+                self.close()
+                if isinstance(error, sqlite3.Error) and not is_busy(error):
+                    self.discard()
+                    with suppress(sqlite3.Error, OSError):
+                        return self._open()
+                return self._go_private(None)
+        assert self._connection
+        return self._connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        try:
+            self.connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            self._go_private(self._connection).execute("BEGIN IMMEDIATE")
+        with self.connection as connection:
+            yield connection
+
+    def rejoin(self) -> None:
+        """Go back to the shared file after a private spell, or after it was replaced."""
+        if self._connection and (self.private or self._inode != self._current_inode()):
+            self.close()
+
+    def recover(self, error: sqlite3.Error) -> None:
+        """After a failed statement: start again from nothing. Busy is never taken for damage."""
+        self.close()
+        if not is_busy(error):
+            self.discard()
+        if is_busy(error) or getattr(error, "sqlite_errorname", "").startswith(
+            ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+        ):
+            self._go_private(None)
+
+    def discard(self) -> None:
+        self.close()
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(OSError):
+                Path(f"{self.path}{suffix}").unlink()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection, self.private = None, False
+
+    def _open(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            self._settings.state_path("cache", self.path.name)
+        self._connection = connection = _connect(self.path)
+        self._inode = self._current_inode()
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if _version_of(connection) == 0:
+            connection.execute("PRAGMA journal_mode = WAL")
+            self._create(connection)
+        if _version_of(connection) != self._version:
+            raise sqlite3.DatabaseError("the cache is from another version")
+        return connection
+
+    def _create(self, connection: sqlite3.Connection) -> None:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if _version_of(connection) == 0:  # else another process got there first
+                for statement in self._tables.split(";\n"):
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {self._version}")
+
+    def _go_private(self, shared: sqlite3.Connection | None) -> sqlite3.Connection:
+        private = _connect(":memory:")
+        if shared:
+            shared.backup(private)
+        self._create(private)
+        self.close()
+        self._connection, self.private = private, True
+        return private
+
+    def _current_inode(self) -> int:
+        try:
+            return self.path.stat().st_ino
+        except OSError:
+            return 0
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])

@@ -1,0 +1,58 @@
+"""What the index knows from episode notes: positions, captured messages and citations."""
+
+import json
+from collections.abc import Iterable
+
+from memem.index.notes import NoteIndex
+from memem.vault.note import Note
+
+
+def episodes_of(index: NoteIndex, session: str) -> list[Note]:
+    """A session's episode: one note, or for a huge session its parts in order."""
+    notes = index.load("session = ? AND +area = 'episodes' AND NOT shadowed", [session])
+    return [notes[n] for n in sorted(notes, key=lambda n: int(_facet(index, n, "part") or 1))]
+
+
+def captured_position(index: NoteIndex, episode: Note) -> str:
+    row = index.db.execute("SELECT number FROM notes WHERE file = ?", (bytes(episode.path),))
+    return _facet(index, row.fetchone()[0], "captured")
+
+
+def already_captured(index: NoteIndex, ids: Iterable[str], session: str, project: str) -> set[str]:
+    """Which of these messages an episode holds. A fork repeats its parent's."""
+    rows = index.db.execute(
+        """SELECT value FROM facets CROSS JOIN notes USING (number)
+        WHERE kind = 'message' AND value IN (SELECT value FROM json_each(?))
+        AND (session = ? OR project = ?)""",
+        (json.dumps(list(ids)), session, project),
+    )
+    return {value for (value,) in rows}
+
+
+def unread_by(index: NoteIndex, reader: str) -> list[Note]:
+    """Episodes with messages that `rules` or `model` has not read, oldest first."""
+    behind = "number IN (SELECT number FROM facets WHERE kind = 'unread' AND value = ?)"
+    return list(index.load(f"{behind} AND NOT shadowed", [reader]).values())[::-1]
+
+
+def given_notes(index: NoteIndex, fingerprint: str) -> list[tuple[str, str]]:
+    """The short id and project of each note that an episode gave with this fingerprint."""
+    rows = index.db.execute(
+        """SELECT value, project FROM facets CROSS JOIN notes USING (number)
+        WHERE kind = 'gave' AND value > ? AND value < ?""",
+        (f"{fingerprint}-", f"{fingerprint}."),
+    )
+    return [(entry.rpartition("-")[2], project) for entry, project in rows]
+
+
+def citation_counts(index: NoteIndex) -> dict[str, int]:
+    """For each short id, the number of sessions whose assistant cited it."""
+    return dict(
+        index.db.execute("SELECT value, count(*) FROM facets WHERE kind = 'cited' GROUP BY value")
+    )
+
+
+def _facet(index: NoteIndex, number: int, kind: str) -> str:
+    query = "SELECT value FROM facets WHERE number = ? AND kind = ?"
+    row = index.db.execute(query, (number, kind)).fetchone()
+    return str(row[0]) if row else ""

@@ -1,0 +1,63 @@
+"""Which notes a question is about."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    projects: tuple[str, ...] | None = None
+    """Names and aliases; include `general` for global notes. None means every project."""
+    types: tuple[str, ...] = ()
+    """Episode notes are left out unless this names `episode`."""
+    tag: str = ""
+    path: str = ""
+    session: str = ""
+    since: str = ""
+    until: str = ""
+    as_of: str = ""
+    """What was believed at this stamp, including notes that have been superseded since."""
+    superseded: bool = False
+    """Also notes that are superseded, solved or deprecated."""
+
+
+def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[object]]:
+    """A condition on the `notes` table. A team note stands in for its author's own copy."""
+    conditions = [
+        "area IN ('memories', 'episodes')" if "episode" in where.types else "area = 'memories'",
+        "NOT shadowed",
+    ]
+    values: list[object] = []
+
+    def require(condition: str, *arguments: object) -> None:
+        conditions.append(condition)
+        values.extend(arguments)
+
+    own = "checkout = ''"
+    if where.projects is not None:
+        own += f" AND project IN ({', '.join('?' * len(where.projects))})"
+    projects = where.projects or ()
+    if checkout and (where.projects is None or team_project in projects):
+        shared = "SELECT id FROM notes WHERE checkout = ? AND checkout != '' AND id IS NOT NULL"
+        require(f"(checkout = ? OR {own} AND id NOT IN ({shared}))", checkout, *projects, checkout)
+    else:
+        require(own, *projects)
+
+    facet = "number IN (SELECT number FROM facets WHERE kind = ? AND {})"
+    if where.types:
+        require(f"type IN ({', '.join('?' * len(where.types))})", *where.types)
+    if where.tag:
+        require(facet.format("value = ?"), "tag", where.tag.lstrip("#").casefold())
+    if where.path:
+        covers = "(covers(value, ?) OR covers(?, value))"
+        require(facet.format(covers), "path", where.path, where.path)
+    if where.session:
+        require("session = ?", where.session)
+    if where.since:
+        require("created >= ?", where.since)
+    if where.until:
+        require("created <= ?", where.until)
+    if where.as_of:
+        require("valid_at <= ? AND (status = 'active' OR invalid_at > ?)", where.as_of, where.as_of)
+    elif not where.superseded:
+        require("status = 'active'")
+    return " AND ".join(conditions), values

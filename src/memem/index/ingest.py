@@ -1,0 +1,139 @@
+"""Reading one file into the cache. It never writes to the file."""
+
+import json
+import os
+import sqlite3
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from memem import clock, files
+from memem.index.scan import file_signature
+from memem.text.plain import printable
+from memem.text.terms import terms
+from memem.vault.document import Document, parse_document
+from memem.vault.episode import parse_episode
+from memem.vault.layout import EPISODES, MEMORIES, PROJECTS
+from memem.vault.note import Note
+from memem.vault.note_format import read_note
+
+MAX_NOTE_BYTES = 10_000_000
+# A file this fresh could change again within one tick of its clock, so it is read again next time.
+_UNSETTLED_NS = 20_000_000
+
+Facets = dict[str, tuple[str, ...] | list[str]]
+
+
+def remove(db: sqlite3.Connection, file: str) -> None:
+    row = db.execute("SELECT number, id FROM notes WHERE file = ?", (os.fsencode(file),)).fetchone()
+    if row:
+        db.execute("DELETE FROM words WHERE rowid = ?", row[:1])
+        for table in ("notes", "records", "facets"):
+            db.execute(f"DELETE FROM {table} WHERE number = ?", row[:1])
+        _choose_among_twins(db, row[1])
+
+
+def add(db: sqlite3.Connection, file: str, root: Path, checkout: str, *, ours: bool) -> bool:
+    """Index a file, or record why it cannot be. Returns whether its signature can be trusted."""
+    path = Path(file)
+    row: dict[str, Any] = {"file": os.fsencode(file), "checkout": checkout, "signature": 0}
+    row["name"] = printable(path.stem).casefold()
+    try:
+        status = path.stat()
+        if ours or not 0 <= time.time_ns() - status.st_ctime_ns < _UNSETTLED_NS:
+            row["signature"] = file_signature(status)
+        text = _read(path, status.st_size, team=bool(checkout))
+    except FileNotFoundError:
+        return False
+    except (OSError, ValueError) as error:
+        _insert(db, row | {"problem": getattr(error, "strerror", None) or str(error)})
+        return bool(row["signature"])
+
+    area = MEMORIES if checkout else path.relative_to(root).parts[0]
+    document, facets = _document_and_facets(text, path, area)
+    note = read_note(document, path, root=root, modified=clock.from_epoch(max(0, status.st_mtime)))
+    if area == EPISODES:
+        note = replace(note, type="episode")
+    problem = document.problem
+    if "\ufffd" in text and area != EPISODES:
+        problem = "some of its text is not UTF-8; save it as UTF-8"
+    row |= {key: getattr(note, key) for key in _COLUMNS}
+    number = _insert(db, row | {"area": area, "session": note.source_session, "problem": problem})
+    _insert_contents(db, number, note, facets, searchable=area in (MEMORIES, EPISODES))
+    _choose_among_twins(db, note.id)
+    return bool(row["signature"])
+
+
+_COLUMNS = ("id", "type", "project", "status", "importance", "created", "valid_at", "invalid_at")
+
+
+def _read(path: Path, size: int, *, team: bool) -> str:
+    if size > MAX_NOTE_BYTES:
+        raise ValueError(f"it is over {MAX_NOTE_BYTES // 1_000_000} MB; split it")
+    text = files.decode(path.read_bytes())
+    if team and "\n=======" in text and "\n>>>>>>> " in text and "<<<<<<< " in text:
+        raise ValueError("it has git conflict markers; resolve the conflict")
+    return text
+
+
+def _document_and_facets(text: str, path: Path, area: str) -> tuple[Document, Facets]:
+    """Facets are the values by which a note is looked up, other than its words."""
+    if area == EPISODES:
+        episode = parse_episode(text, path)
+        head, total = episode.head, len(episode.messages)
+        unread = {"rules": episode.read_by_rules < total, "model": episode.read_by_model < total}
+        return head, {
+            "message": episode.message_ids,
+            "cited": head.items("cited"),
+            "gave": head.items("gave"),
+            "captured": [head.text("captured")],
+            "part": [str(head.number("part", 1))],
+            "unread": [reader for reader, is_behind in unread.items() if is_behind],
+        }
+    document = parse_document(text)
+    keys = ("remotes", "repositories", "folders", "overrides", "aliases", "root_commit")
+    return document, {key: document.items(key) for key in keys} if area == PROJECTS else {}
+
+
+def _insert(db: sqlite3.Connection, row: dict[str, Any]) -> int:
+    statement = f"INSERT INTO notes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return db.execute(statement, list(row.values())).lastrowid or 0
+
+
+def _insert_contents(
+    db: sqlite3.Connection, number: int, note: Note, facets: Facets, *, searchable: bool
+) -> None:
+    record = {key: value for key, value in vars(note).items() if value and key != "path"}
+    db.execute("INSERT INTO records VALUES (?, ?)", (number, json.dumps(record)))
+    facets = facets | {
+        "tag": [tag.casefold() for tag in note.tags],
+        "path": note.paths,
+        "error": note.errors,
+        "link": [name.casefold() for name in note.links],
+        "related": [related[:8] for related in note.related],
+        "evidence": [message for _, message in note.evidence],
+    }
+    db.executemany(
+        "INSERT OR IGNORE INTO facets VALUES (?, ?, ?)",
+        [(number, kind, value) for kind, values in facets.items() for value in values if value],
+    )
+    if searchable:
+        # People find their own notes by file name; ours are named after their titles.
+        name = "" if note.source_type or note.path.stem == note.title else note.path.stem
+        keys = " ".join((*note.keys, *note.tags, *note.paths, *note.errors, printable(name)))
+        columns = (" ".join(terms(text)) for text in (note.title, note.body, keys))
+        db.execute(
+            "INSERT INTO words (rowid, title, body, keys) VALUES (?, ?, ?, ?)", (number, *columns)
+        )
+
+
+def _choose_among_twins(db: sqlite3.Connection, note_id: str | None) -> None:
+    """Of files that share an id, the shortest name counts: sync tools lengthen the copy's."""
+    db.execute(
+        """UPDATE notes SET shadowed = NOT shadowed WHERE id = :id AND shadowed != (file != (
+            SELECT file FROM notes AS twin
+            WHERE twin.id = :id AND twin.checkout = notes.checkout AND twin.area = notes.area
+            ORDER BY length(name), file LIMIT 1))""",
+        {"id": note_id},
+    )

@@ -1,0 +1,212 @@
+"""The index of notes: kept in step with the files, and asked instead of them."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from memem.errors import MememError
+from memem.index import schema
+from memem.index.database import CacheDatabase
+from memem.index.filters import Filter, to_sql
+from memem.index.scan import Listing, listing_signature, scan
+from memem.settings import Settings
+from memem.text.globs import matches
+from memem.text.plain import printable
+from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW, TEAM_FOLDER
+from memem.vault.note import Note
+
+AREAS = (MEMORIES, EPISODES, PROJECTS, REVIEW)
+# Weights of title, body and keys.
+COLUMN_WEIGHTS = (1.0, 1.0, 1.0)
+
+
+def match_expression(terms: Iterable[str]) -> str:
+    """The one place where terms become FTS5 syntax: any of them, each taken literally."""
+    return " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+
+
+class NoteIndex:
+    def __init__(self, settings: Settings, root: Path, checkout: Path | None = None) -> None:
+        self.root = root
+        self.cache = CacheDatabase(settings, "notes", root, schema.TABLES, schema.VERSION)
+        self._checkout = checkout
+        self._team = ""
+        self.team_project = ""
+        """The project that the checkout's team notes belong to, whatever they say themselves."""
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self.cache.connection
+
+    @property
+    def has_team_notes(self) -> bool:
+        return bool(self._team)
+
+    def is_cold(self) -> bool:
+        """Whether a refresh would have to read the whole vault."""
+        return not self.db.execute("SELECT 1 FROM listings WHERE checkout = ''").fetchone()
+
+    def refresh(self) -> None:
+        """Catch up with the files. Reading never writes a note."""
+        self._sync(scan((self.root / area for area in AREAS), follow_links=True), self.root, "")
+        if folder := self.find_team_notes():
+            self._sync(scan([folder], follow_links=False), folder, self._team)
+
+    def find_team_notes(self) -> Path | None:
+        """The checkout's folder of shared notes, unless a link leads it out of the checkout."""
+        folder = self._checkout.resolve() / TEAM_FOLDER if self._checkout else None
+        if folder and not (folder.is_dir() and folder.resolve() == folder):
+            folder = None
+        self._team = printable(str(self._checkout)) if folder else ""
+        return folder
+
+    def update(self, paths: Iterable[Path]) -> None:
+        """Catch up with files that the writer has just changed."""
+        from memem.index import ingest
+
+        with self.cache.writing() as db:
+            for path in paths:
+                if path.suffix.lower() == ".md" and path.relative_to(self.root).parts[0] in AREAS:
+                    ingest.remove(db, str(path))
+                    ingest.add(db, str(path), self.root, "", ours=True)
+            db.execute("UPDATE listings SET signature = '' WHERE checkout = ''")
+
+    def condition(self, where: Filter) -> tuple[str, list[object]]:
+        """SQL on the `notes` table for a filter, and its values."""
+        if where.path:
+            self.db.create_function("covers", 2, matches, deterministic=True)
+        return to_sql(where, self._team, self.team_project)
+
+    def select(self, where: Filter, limit: int | None = None) -> list[Note]:
+        """Newest first."""
+        return list(self.load(*self.condition(where), limit=limit).values())
+
+    def count(self, where: Filter) -> int:
+        condition, values = self.condition(where)
+        return int(
+            self.db.execute(f"SELECT count(*) FROM notes WHERE {condition}", values).fetchone()[0]
+        )
+
+    def match(self, terms: Sequence[str], where: Filter, limit: int) -> dict[int, float]:
+        """The numbers of the best notes that hold any of the terms, with their BM25 scores."""
+        if not terms:
+            return {}
+        condition, values = self.condition(where)
+        rows = self.db.execute(
+            f"""SELECT number, -bm25(words, ?, ?, ?) AS score
+            FROM words CROSS JOIN notes ON number = words.rowid
+            WHERE words MATCH ? AND {condition} ORDER BY score DESC, id LIMIT ?""",
+            (*COLUMN_WEIGHTS, match_expression(terms), *values, limit),
+        )
+        return dict(rows)
+
+    def by_number(self, numbers: Iterable[int]) -> dict[int, Note]:
+        return self.load("number IN (SELECT value FROM json_each(?))", [json.dumps(list(numbers))])
+
+    def with_facet(self, kind: str, value: str, where: Filter) -> list[Note]:
+        """Notes with this `tag`, `path`, `error`, `link`, `related` id or `evidence` message."""
+        condition, values = self.condition(where)
+        facet = "number IN (SELECT number FROM facets WHERE kind = ? AND value = ?)"
+        return list(self.load(f"{facet} AND +{condition}", [kind, value, *values]).values())
+
+    def find(self, prefix: str) -> list[Note]:
+        """The memories and episodes whose id starts like this, whatever their status."""
+        condition, values = self.condition(Filter(superseded=True))
+        prefix = printable(prefix)
+        starts = "number IN (SELECT number FROM notes WHERE id >= ? AND id < ?)"
+        notes = self.load(
+            f"{starts} AND (+area = 'episodes' AND NOT shadowed OR +{condition})",
+            [prefix, f"{prefix}\U0010ffff", *values],
+            limit=20,
+        ).values()
+        return [note for note in notes if note.id == prefix] or list(notes)
+
+    def get(self, prefix: str) -> Note:
+        prefix = prefix.strip().strip("[]")
+        found = self.find(prefix) if prefix else []
+        if not found:
+            raise MememError(f"No note has the id {prefix!r}; `memem list` shows the ids.")
+        if len(found) > 1:
+            raise MememError(f"Several notes have an id that starts {prefix!r}; give more of it.")
+        return found[0]
+
+    def named(self, name: str) -> Note | None:
+        """The note that a wikilink to this file name leads to."""
+        condition = "name = ? AND +checkout = '' AND +area IN ('memories', 'episodes')"
+        return next(iter(self.load(condition, [name.casefold()]).values()), None)
+
+    def in_area(self, area: str) -> list[Note]:
+        return list(self.load("area = ? AND checkout = '' AND NOT shadowed", [area]).values())
+
+    def problems(self) -> list[tuple[Path, str]]:
+        """Files that could not be read whole, or that share an id, each with the reason."""
+        rows = self.db.execute(
+            """SELECT file, problem, id FROM notes
+            WHERE (problem != '' OR shadowed) AND checkout IN ('', ?) ORDER BY file""",
+            (self._team,),
+        )
+        twin = "another file has its id {}, as after a sync conflict; delete one of them"
+        return [(Path(os.fsdecode(file)), why or twin.format(name)) for file, why, name in rows]
+
+    def set_stale(self, reasons: Mapping[str, str]) -> None:
+        """Cache why each of these notes is stale; an empty reason clears the mark."""
+        with self.cache.writing() as db:
+            db.executemany("INSERT OR REPLACE INTO stale VALUES (?, ?)", reasons.items())
+            db.execute("DELETE FROM stale WHERE reason = ''")
+
+    def load(
+        self, condition: str, values: Sequence[object], limit: int | None = None
+    ) -> dict[int, Note]:
+        """The notes that meet a condition on the `notes` table, by number, newest first."""
+        order = "ORDER BY created DESC, id"
+        rows = self.db.execute(
+            f"""SELECT number, file, checkout, record, reason
+            FROM (SELECT * FROM notes WHERE {condition} {order} LIMIT ?)
+            JOIN records USING (number) LEFT JOIN stale USING (id) {order}""",
+            (*values, -1 if limit is None else limit),
+        )
+        return {number: self._note(*row) for number, *row in rows}
+
+    def _note(self, file: bytes, checkout: str, record: str, reason: str | None) -> Note:
+        try:
+            stored = json.loads(record)
+        except (ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError("a cached note is damaged") from error
+        fields: dict[str, Any] = {"title": "", "body": ""}
+        fields |= {key: _frozen(value) for key, value in stored.items()}
+        if checkout:
+            # Other people's text: it belongs to this checkout, and links to nothing of ours.
+            fields |= {"team": True, "project": self.team_project, "protected": True}
+            fields |= {"pinned": False, "links": (), "evidence": ()}
+        return Note(**fields, path=Path(os.fsdecode(file)), stale_reason=reason or "")
+
+    def _sync(self, listing: Listing, root: Path, checkout: str) -> None:
+        signature = listing_signature(listing)
+        stored = self.db.execute("SELECT signature FROM listings WHERE checkout = ?", (checkout,))
+        if stored.fetchone() == (signature,):
+            return
+        with self.cache.writing() as db:
+            rows = db.execute("SELECT file, signature FROM notes WHERE checkout = ?", (checkout,))
+            known = {os.fsdecode(file): signed for file, signed in rows}
+            for file in sorted({file for file, _ in listing.items() ^ known.items()}):
+                from memem.index import ingest  # only when something changed: it loads YAML
+
+                ingest.remove(db, file)
+                # Even a file that is not listed is tried: a writer may have just made it.
+                if _is_note(file, follow_links=not checkout) and file.startswith(str(root)):
+                    if not ingest.add(db, file, root, checkout, ours=False) or file not in listing:
+                        signature = ""
+                elif file in listing:
+                    signature = ""
+            db.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", (checkout, signature))
+
+
+def _is_note(file: str, *, follow_links: bool) -> bool:
+    return os.path.isfile(file) and (follow_links or os.path.realpath(file) == file)
+
+
+def _frozen(value: object) -> object:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

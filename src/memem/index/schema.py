@@ -1,0 +1,33 @@
+"""The cache's tables. Any change here, or to how notes are read, needs a new `VERSION`."""
+
+from memem.text.terms import TERM_PUNCTUATION
+
+VERSION = 1
+
+# Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
+FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
+
+TABLES = f"""
+CREATE TABLE listings (checkout TEXT PRIMARY KEY, signature TEXT);
+CREATE TABLE notes (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,  -- new whenever the file changes
+    file BLOB UNIQUE, signature INT, name TEXT, problem TEXT,
+    checkout TEXT,  -- the repository that holds a team note, else ''
+    area TEXT,  -- memories, episodes, projects or review; NULL when it could not be read
+    id TEXT, shadowed INT DEFAULT 0,  -- another file has the same id
+    type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
+    created TEXT, valid_at TEXT, invalid_at TEXT
+);
+CREATE INDEX by_id ON notes (id);
+CREATE INDEX by_name ON notes (name);
+CREATE INDEX by_session ON notes (session);
+CREATE INDEX by_scope ON notes (area, project, created);
+CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
+CREATE TABLE records (number INTEGER PRIMARY KEY, record TEXT);
+CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value, number))
+    WITHOUT ROWID;
+CREATE INDEX by_note ON facets (number);
+CREATE TABLE stale (id TEXT PRIMARY KEY, reason TEXT);
+CREATE VIRTUAL TABLE words USING fts5(title, body, keys, tokenize = "{FTS_TOKENIZER}");
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
+"""

@@ -1,0 +1,37 @@
+"""Ids and file names for new notes."""
+
+from itertools import count
+from pathlib import Path
+
+from memem.index.notes import NoteIndex
+from memem.text.plain import digest
+from memem.vault.changes import Changes
+from memem.vault.layout import file_name
+
+
+def new_id(index: NoteIndex, *seed: str, taken: frozenset[str] = frozenset()) -> str:
+    """An id shaped like memem 2.9's, whose first eight characters are no other note's.
+
+    It follows from the seed, so two machines that learn one thing give it one id.
+    """
+    for attempt in count():
+        hashed = digest(*seed, str(attempt), length=32)
+        used = index.load(
+            "id >= ? AND id < ? AND +checkout = ''", [hashed[:8], f"{hashed[:8]}~"], 1
+        )
+        if hashed[:8] not in taken and not used:
+            break
+    return f"{hashed[:8]}-{hashed[8:12]}-{hashed[12:16]}-{hashed[16:20]}-{hashed[20:]}"
+
+
+def free_path(index: NoteIndex, changes: Changes, area: str, title: str) -> Path:
+    """A path named after the title. The name is unique in the vault, so a bare link finds it."""
+    base = file_name(title)
+    staged = {path.stem.casefold() for path, _, after in changes.staged() if after is not None}
+    for number in count(1):
+        name = base if number == 1 else f"{base} {number}"
+        path = changes.root / area / f"{name}.md"
+        used = index.db.execute("SELECT 1 FROM notes WHERE name = ?", (name.casefold(),)).fetchone()
+        if not used and name.casefold() not in staged and changes.read_bytes(path) is None:
+            break
+    return path

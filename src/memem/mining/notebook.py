@@ -1,0 +1,236 @@
+"""The things that can be done to memory notes, each within its rails.
+
+Rules, models, `save` and importers decide what to do; they all do it through a `Notebook`.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memem import clock
+from memem.index.filters import Filter
+from memem.mining.candidate import Candidate
+from memem.mining.naming import free_path, new_id
+from memem.projects.registry import Project
+from memem.store import Store
+from memem.text.markdown import defuse, wikilink
+from memem.text.plain import printable, shorten
+from memem.text.redact import redact
+from memem.text.terms import query_terms
+from memem.transcripts.model import Message
+from memem.vault import note_format, profiles
+from memem.vault.changes import Changes
+from memem.vault.document import Value, parse_document, set_properties
+from memem.vault.episode import Episode
+from memem.vault.forgotten import fingerprint
+from memem.vault.layout import MEMORIES, REVIEW
+from memem.vault.note import GLOBAL, Note
+
+_MOST_EVIDENCE = 25
+_MOST_BULLETS = 60
+_LONGEST_BULLET = 200
+_MOST_SEARCH_TERMS = 60
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a batch of candidates comes from."""
+
+    source_type: str
+    project: Project
+    episode: Episode | None = None
+    mined_by: str = ""
+    session: str = ""
+    commit: str = ""
+    time: str = ""
+
+
+class Notebook:
+    def __init__(self, store: Store, changes: Changes, origin: Origin) -> None:
+        self.store, self.changes, self.origin = store, changes, origin
+        self._touched: dict[Path, Note] = {}
+        self._messages = {m.id: m for m in origin.episode.messages} if origin.episode else {}
+
+    def message_of(self, candidate: Candidate) -> Message | None:
+        return self._messages.get(candidate.message_id)
+
+    def time_of(self, candidate: Candidate) -> str:
+        message = self.message_of(candidate)
+        return (message.time if message else "") or self.origin.time or clock.now()
+
+    def project_of(self, candidate: Candidate) -> Project:
+        is_general = candidate.general and candidate.type == "preference"
+        return Project(GLOBAL) if is_general else self.origin.project
+
+    def current(self, note: Note) -> Note:
+        """The note as its file is now, with what this notebook has staged."""
+        return note if note.team else self._read(note.path)
+
+    def neighbours(self, candidate: Candidate, limit: int = 10) -> list[Note]:
+        """Active notes in scope that the candidate might repeat or correct, nearest first."""
+        scope, index = self.project_of(candidate).scope, self.store.index
+        terms = query_terms(candidate.text)[:_MOST_SEARCH_TERMS]
+        scores = index.match(terms, Filter(projects=scope), limit)
+        found = index.by_number(scores)
+        notes = {found[number].path: found[number] for number in scores} | self._touched
+        return [
+            note
+            for note in notes.values()
+            if note.active and note.type != "episode" and note.path.parent.name != REVIEW
+        ]
+
+    def quoting(self, quote: str) -> list[Note]:
+        """Active notes whose evidence is this quote from this session."""
+        ids = [message.id for message in self._messages.values() if quote in message.text]
+        stored = (n for i in ids for n in self.store.index.with_facet("evidence", i, Filter()))
+        notes = {note.path: note for note in stored} | self._touched
+        return [
+            note
+            for note in notes.values()
+            if note.active and any(quote in words or words in quote for words, _ in note.evidence)
+        ]
+
+    def add(self, candidate: Candidate) -> Note:
+        note = self._create(candidate, MEMORIES, {})
+        self.list_in_profile(note, candidate.profile_section)
+        return note
+
+    def propose(self, candidate: Candidate, action: str, target: Note) -> Note:
+        """Leave a change to a protected note for a person: `supersede` or `update`."""
+        for waiting in self.store.index.in_area(REVIEW):
+            if fingerprint(waiting.body) == fingerprint(candidate.body):
+                return waiting
+        link = "" if target.team else wikilink(target.path.stem)
+        proposal = {"proposal": action, "target": target.id, "target_note": link}
+        return self._create(candidate, REVIEW, proposal)
+
+    def reinforce(self, note: Note, candidate: Candidate) -> Note:
+        """A repeat adds its evidence and nothing else. A protected note stays as it is."""
+        note = self.current(note)
+        if note.protected or len(note.evidence) >= _MOST_EVIDENCE:
+            return note
+        return self._save(note.path, self._with_evidence(self._text(note), candidate))
+
+    def update(self, note: Note, candidate: Candidate) -> Note:
+        """Give a note the candidate's better wording. Its id, file name and evidence stay."""
+        note, candidate = self._unprotected(note), _cleaned(candidate)
+        text = note_format.replace_body(self._text(note), self._body(candidate), note.path)
+        own = parse_document(text)
+        lists = {
+            key: tuple(dict.fromkeys((*own.items(key), *getattr(candidate, key))))
+            for key in ("tags", "keys", "paths", "errors")
+        }
+        changed: dict[str, Value] = {
+            **lists,
+            "title": candidate.title,
+            "memory_type": candidate.type,
+            "importance": max(note.importance, candidate.importance),
+            "commit": self.origin.commit or note.commit,
+            "mined_by": note.mined_by and (self.origin.mined_by or note.mined_by),
+        }
+        profiles.remove_bullet(self.changes, note)
+        note = self._save(note.path, self._with_evidence(set_properties(text, changed), candidate))
+        self.list_in_profile(note, candidate.profile_section)
+        return note
+
+    def retire(self, note: Note, successor: Note | None, *, by_person: bool = False) -> Note:
+        """The note keeps its text and gains `invalid_at`. A problem so retired is solved."""
+        note = self.current(note) if by_person else self._unprotected(note)
+        changed: dict[str, Value] = {"invalid_at": clock.now()}
+        if successor:
+            changed = {
+                "invalid_at": max(successor.created, note.created),
+                "replaced_by": successor.id,
+                "successor": "" if successor.team else wikilink(successor.path.stem),
+            }
+        if note.type == "problem" and (not successor or successor.type != "problem"):
+            changed["status"] = "solved"
+        profiles.remove_bullet(self.changes, note)
+        return self._save(note.path, set_properties(self._text(note), changed))
+
+    def list_in_profile(self, note: Note, section: str = "") -> None:
+        """Lasting preferences, and the project facts that matter, also stand in a profile."""
+        is_global = note.project == GLOBAL
+        if section not in (profiles.USER_SECTIONS if is_global else profiles.PROJECT_SECTIONS):
+            if note.type == "preference":
+                section = "Preferences" if is_global else "Conventions"
+            elif note.type == "fact" and note.importance > 3 and not is_global:
+                section = "Stack & Structure"
+            else:
+                return
+        profile = self.changes.read(profiles.profile_path(self.changes.root, note.project)) or ""
+        if profile.count("|source]]") < _MOST_BULLETS:
+            words = note.body if len(note.body) <= _LONGEST_BULLET else note.title
+            profiles.add_bullet(self.changes, note.project, section, words, note.path.stem)
+
+    def _create(self, candidate: Candidate, area: str, more: dict[str, str]) -> Note:
+        candidate, project = _cleaned(candidate), self.project_of(candidate).name
+        taken = frozenset(note.short_id for note in self._touched.values())
+        path = free_path(self.store.index, self.changes, area, candidate.title)
+        properties: dict[str, Value] = {
+            "id": new_id(self.store.index, project, candidate.body, taken=taken),
+            "title": candidate.title,
+            "memory_type": candidate.type,
+            "project": project,
+            "hub": note_format.hub_link(project),
+            **more,
+            "tags": candidate.tags,
+            "keys": candidate.keys,
+            "paths": candidate.paths,
+            "errors": candidate.errors,
+            "importance": candidate.importance,
+            "created": self.time_of(candidate),
+            "source_type": self.origin.source_type,
+            "source_session": self.origin.session,
+            "mined_by": self.origin.mined_by,
+            "commit": "" if project == GLOBAL else self.origin.commit,
+        }
+        text = note_format.compose(properties, self._body(candidate), path)
+        return self._save(path, self._with_evidence(text, candidate))
+
+    def _body(self, candidate: Candidate) -> str:
+        """A person may mean a wikilink; words lifted from a conversation never do."""
+        return defuse(candidate.body) if self.origin.source_type == "mined" else candidate.body
+
+    def _with_evidence(self, text: str, candidate: Candidate) -> str:
+        message = self.message_of(candidate)
+        if not (message and self.origin.episode):
+            return text
+        link = self.origin.episode.link(message)
+        if any(f"#^{message.id}" in known for _, known in note_format.evidence_of(text)):
+            return text
+        return note_format.add_evidence(text, candidate.quote.strip(), link)
+
+    def _unprotected(self, note: Note) -> Note:
+        note = self.current(note)
+        assert not note.protected, "callers send changes to protected notes to review"
+        return note
+
+    def _text(self, note: Note) -> str:
+        return self.changes.require(note.path)
+
+    def _read(self, path: Path) -> Note:
+        document = parse_document(self.changes.require(path))
+        return note_format.read_note(document, path, root=self.changes.root)
+
+    def _save(self, path: Path, text: str) -> Note:
+        self.changes.write(path, text)
+        note = self._touched[path] = self._read(path)
+        return note
+
+
+def _cleaned(candidate: Candidate) -> Candidate:
+    """Secrets go before anything is named after the text."""
+
+    def clean(values: tuple[str, ...], limit: int) -> tuple[str, ...]:
+        cleaned = (shorten(redact(printable(value)), limit) for value in values)
+        return tuple(dict.fromkeys(filter(None, cleaned)))
+
+    return replace(
+        candidate,
+        title=shorten(redact(printable(candidate.title)), 120),
+        body=redact(printable(candidate.body)).strip(),
+        tags=tuple(tag.lstrip("#").replace(" ", "-") for tag in clean(candidate.tags, 60)),
+        keys=clean(candidate.keys, 60),
+        paths=clean(candidate.paths, 500),
+        errors=clean(candidate.errors, 300),
+    )

@@ -1,0 +1,91 @@
+"""`pause` and `resume`: what is said in between is never captured, then or later."""
+
+import math
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memem import clock, files
+from memem.errors import MememError
+from memem.settings import Settings
+from memem.store import Store
+
+if TYPE_CHECKING:
+    from memem.transcripts.model import Message
+    from memem.vault.changes import Changes
+
+_STATE = "pause.json"
+_LIVE_SECONDS = 86400
+
+
+def paused_since(settings: Settings) -> str:
+    """The stamp at which capture was paused, or "" while it is on."""
+    since = files.read_state(settings.state_dir / _STATE).get("since")
+    return clock.from_epoch(since) if since else ""
+
+
+def pause(settings: Settings) -> bool:
+    """Returns False when capture was already paused."""
+    if paused_since(settings):
+        return False
+    # Some clients keep no times, so note what the sessions that may go on hold so far.
+    said = {
+        str(path): [m.id for m in _messages(path)]
+        if modified > time.time() - _LIVE_SECONDS
+        else None
+        for path, modified in _history(settings).items()
+    }
+    files.write_state(settings.state_path(_STATE), {"since": _next_second(), "said": said})
+    return True
+
+
+def resume(store: Store) -> bool:
+    """Returns False when capture was not paused. The pause is recorded in the vault."""
+    from memem.vault.forgotten import forget, forget_period
+    from memem.vault.journal import Operation
+
+    state = files.read_state(store.settings.state_dir / _STATE)
+    if not state.get("since"):
+        return False
+    since, until, unseen = state["since"], _next_second(), set()
+    for path, modified in _history(store.settings).items():
+        if modified >= since - 1:
+            before = state["said"].get(str(path), [])
+            ids = {m.id for m in _messages(path) if before is not None or not m.time}
+            unseen |= ids.difference(before or ())
+
+    def stage(changes: "Changes") -> None:
+        forget_period(changes, clock.from_epoch(since), clock.from_epoch(until))
+        forget(changes, "paused", unseen)
+
+    store.commit(Operation("resume", "Keep a pause out of the vault", background=True), stage)
+    (store.settings.state_dir / _STATE).unlink()
+    return True
+
+
+def _next_second() -> int:
+    """Wait for a whole second, so that no turn's stamp can fall on both sides of the edge."""
+    second = math.ceil(time.time())
+    time.sleep(max(0.0, second - time.time()))
+    return second
+
+
+def _history(settings: Settings) -> dict[Path, float]:
+    from memem.transcripts.catalog import find_history
+
+    modified = {}
+    for path in find_history(settings):
+        with suppress(OSError):
+            modified[path] = path.stat().st_mtime
+    return modified
+
+
+def _messages(path: Path) -> "list[Message]":
+    from memem.transcripts.catalog import open_sessions
+    from memem.transcripts.model import Reading
+
+    try:
+        return [message for session in open_sessions(path) for message in session.read(Reading())]
+    except (MememError, OSError):
+        return []

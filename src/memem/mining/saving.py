@@ -1,0 +1,94 @@
+"""`save`: a memory that someone states outright. It never waits for a model."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from memem.errors import MememError
+from memem.mining.candidate import Candidate
+from memem.mining.notebook import Notebook, Origin
+from memem.mining.reconcile import Outcome, reconcile
+from memem.projects import pages
+from memem.projects.git import commit_at
+from memem.projects.registry import Project
+from memem.store import Store
+from memem.text.globs import relative
+from memem.text.plain import printable, shorten
+from memem.text.redact import redact
+from memem.vault.changes import Changes
+from memem.vault.journal import Operation
+from memem.vault.note import GLOBAL, Note, note_type
+
+MAX_SAVED_CHARACTERS = 100_000
+_LONGEST_TITLE = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved(Note):
+    outcome: Outcome
+
+
+def save(
+    store: Store,
+    stated: Candidate,
+    *,
+    project: str | None = None,
+    session: str = "",
+    created: str = "",
+) -> Saved:
+    candidate = _checked(stated)
+    operation = Operation("save", candidate.title)
+
+    def stage(changes: Changes) -> Saved:
+        home, here = _project_for(store, project)
+        home = pages.record(changes, store.settings, store.projects, home)
+        commit, paths = "", candidate.paths
+        if here and store.checkout:
+            top = store.checkout.top
+            commit = commit_at(store.settings, top)
+            named = [path for path in _path_words(candidate.body) if os.path.isfile(top / path)]
+            paths = tuple(relative(path, str(top)) for path in paths or named[:5])
+        origin = Origin("user", home, session=session, commit=commit, time=created)
+        result = reconcile(Notebook(store, changes, origin), replace(candidate, paths=paths))
+        return Saved(**vars(result.note), outcome=result.outcome)
+
+    return store.commit(operation, stage)
+
+
+def title_from(text: str) -> str:
+    """The first sentence, as a person would name the note."""
+    line = text.strip().partition("\n")[0].lstrip("#>*- ")
+    sentence = re.split(r"(?<=\w\w)[.!?] |[。！？]", line[:500], maxsplit=1)[0]
+    return shorten(sentence.rstrip(".") or text, _LONGEST_TITLE)
+
+
+def _checked(stated: Candidate) -> Candidate:
+    if len(stated.text) > MAX_SAVED_CHARACTERS:
+        raise MememError(
+            f"A memory can have {MAX_SAVED_CHARACTERS:,} characters; split this one, or put the "
+            "file in the vault's memories folder."
+        )
+    body = redact(printable(stated.body)).strip()
+    if not body.replace("[private]", "").strip():
+        raise MememError("There is nothing to save; give the text of the memory.")
+    if not 1 <= stated.importance <= 5:
+        raise MememError(f"Bad importance {stated.importance}; use 1 to 5.")
+    title = redact(printable(stated.title)).strip() or title_from(body)
+    return replace(stated, title=title, body=body, type=note_type(stated.type))
+
+
+def _project_for(store: Store, name: str | None) -> tuple[Project, bool]:
+    """The note's project, and whether it is the one that we are in."""
+    here = store.project()
+    if name is None:
+        inside = store.checkout or store.settings.project or here.overrides
+        return (here, True) if inside else (Project(GLOBAL), False)
+    named = store.projects.named(redact(name))
+    is_here = store.checkout is not None and named.name.casefold() == here.name.casefold()
+    return (here if is_here else named), is_here
+
+
+def _path_words(text: str) -> Iterable[str]:
+    words = (word.strip(".") for word in re.findall(r"[\w./-]+", text))
+    return dict.fromkeys(w for w in words if "." in w and ".." not in w and w[0] != "/")

@@ -1,0 +1,94 @@
+"""What git knows about a folder. Finding a repository reads files, so hooks start no process."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memem import files
+from memem.settings import Settings
+
+
+@dataclass(frozen=True)
+class Checkout:
+    top: Path
+    """The top of this working tree."""
+    main: Path
+    """The top of the main working tree, which all worktrees share."""
+    remotes: tuple[str, ...]
+    """As `host/path`, `origin` first."""
+
+
+def find_checkout(folder: Path, home: Path) -> Checkout | None:
+    """The repository around a folder. One that tracks the home folder does not claim all of it."""
+    folder = Path(os.path.realpath(folder))
+    for top in (folder, *folder.parents):
+        marker = top / ".git"
+        if top != folder and top == home:
+            return None
+        if os.path.isfile(marker):
+            git_dir = top / _text(marker).removeprefix("gitdir:").strip()
+        elif os.path.isfile(marker / "HEAD"):
+            git_dir = marker
+        else:
+            continue
+        common = Path(os.path.realpath(git_dir / _text(git_dir / "commondir").strip()))
+        main = common.parent if common.name == ".git" else common if git_dir != common else top
+        return Checkout(top, main, _remotes(_text(common / "config")))
+    return None
+
+
+def normalise_remote(url: str) -> str:
+    """Host and path only, so that SSH and HTTPS agree and no token is kept."""
+    url = url.strip().strip('"')
+    web = re.fullmatch(r"[\w+.-]+://(?:.*@)?([^/:]*)(?::\d*)?/([^?#]*).*", url)
+    parts = web or re.fullmatch(r"(?:.*@)?([^/:\\]{2,}):(.*)", url)
+    remote = f"{parts[1]}/{parts[2].lstrip('/')}".lower() if parts else url
+    return remote.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def run_git(settings: Settings, folder: Path, *arguments: str, stdin: str = "") -> str | None:
+    """Git's output, or None when it fails or is not installed."""
+    import subprocess
+
+    # Inside a git hook, these would point at another repository.
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    environ = {name: value for name, value in settings.environ.items() if name not in elsewhere}
+    try:
+        result = subprocess.run(
+            ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments],
+            input=stdin.encode(),
+            capture_output=True,
+            env=environ | {"GIT_OPTIONAL_LOCKS": "0"},
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return result.stdout.decode(errors="replace").strip() if result.returncode == 0 else None
+
+
+def commit_at(settings: Settings, folder: Path, stamp: str = "") -> str:
+    """The commit that was checked out at a time, as near as history tells; by default, now."""
+    before = [f"--before={stamp}Z"] if stamp else []
+    return (run_git(settings, folder, "rev-list", "-1", *before, "HEAD") or "")[:12]
+
+
+def root_commit(settings: Settings, folder: Path) -> str:
+    return (run_git(settings, folder, "rev-list", "--max-parents=0", "HEAD") or "")[:12]
+
+
+def _remotes(config: str) -> tuple[str, ...]:
+    urls: dict[str, str] = {}
+    for name, lines in re.findall(r'\[remote "([^"]*)"\]((?:(?!\n\s*\[).)*)', config, re.DOTALL):
+        if url := re.search(r"^\s*url\s*=(.+)", lines, re.MULTILINE | re.IGNORECASE):
+            urls.setdefault(name, normalise_remote(url[1]))
+    ordered = sorted(urls, key=lambda name: name != "origin")
+    # A relative path says nothing outside its own repository.
+    return tuple(urls[name] for name in ordered if urls[name] and urls[name][0] != ".")
+
+
+def _text(path: Path) -> str:
+    try:
+        return files.decode(path.read_bytes())
+    except OSError:
+        return ""

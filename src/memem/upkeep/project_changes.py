@@ -1,0 +1,134 @@
+"""Listing, renaming, merging and splitting projects. Old names stay as aliases."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memem.errors import MememError
+from memem.projects import pages
+from memem.projects.registry import IDENTITY_KEYS, Project
+from memem.store import Store
+from memem.vault import profiles
+from memem.vault.changes import Changes
+from memem.vault.document import parse_document, set_properties
+from memem.vault.journal import Operation
+from memem.vault.layout import file_name
+from memem.vault.note import GLOBAL
+from memem.vault.note_format import hub_link, own_text
+
+
+@dataclass(frozen=True)
+class ProjectSummary:
+    name: str
+    memories: int
+    episodes: int
+    aliases: tuple[str, ...]
+    remotes: tuple[str, ...]
+    folders: tuple[str, ...]
+
+
+def list_projects(store: Store) -> list[ProjectSummary]:
+    """Every project with a page or a note. Call it inside `store.read`."""
+    rows = store.index.db.execute(
+        """SELECT project, sum(area = 'memories' AND status = 'active'), sum(area = 'episodes')
+        FROM notes WHERE checkout = '' AND NOT shadowed AND area IN ('memories', 'episodes')
+        GROUP BY project"""
+    ).fetchall()
+    projects = {project.name: project for project in store.projects.all()}
+    totals = {name: [0, 0] for name in projects}
+    for name, memories, episodes in rows:
+        project = store.projects.named(name)
+        projects.setdefault(project.name, project)
+        total = totals.setdefault(project.name, [0, 0])
+        total[:] = total[0] + memories, total[1] + episodes
+    return [
+        ProjectSummary(
+            name, *totals[name], p.aliases, p.remotes, p.repositories + p.folders + p.overrides
+        )
+        for name, p in sorted(projects.items())
+    ]
+
+
+def rename_project(store: Store, old: str, new: str) -> str:
+    def stage(changes: Changes) -> str:
+        source, holder = _existing(store, old), store.projects.named(new)
+        is_taken = holder.name == GLOBAL or any(p.name == holder.name for p in list_projects(store))
+        if is_taken and holder.name != source.name:
+            raise MememError(f"The name {new!r} is taken; choose another, or use `project merge`.")
+        target = Project(file_name(new))
+        if source.page and target.name != source.name:
+            page = pages.page_path(store.root, target)
+            changes.move(source.page, page)
+            text = changes.require(page).replace(f"# {source.name}\n", f"# {target.name}\n", 1)
+            changes.write(page, set_properties(text, {"project": target.name}))
+        _absorb(store, changes, replace(source, page=None), target)
+        return target.name
+
+    return store.commit(Operation("project", f"Rename {old} to {new}"), stage)
+
+
+def merge_projects(store: Store, source_name: str, target_name: str) -> str:
+    def stage(changes: Changes) -> str:
+        source, target = _existing(store, source_name), _existing(store, target_name)
+        if source.name == target.name:
+            raise MememError(f"{source_name} and {target_name} are one project already.")
+        _absorb(store, changes, source, target)
+        return target.name
+
+    return store.commit(Operation("project", f"Merge {source_name} into {target_name}"), stage)
+
+
+def split_project(store: Store, folder: Path, name: str) -> str:
+    """From now on, sessions in this folder belong to the named project."""
+    if not folder.is_dir():
+        raise MememError(f"{folder} is not a folder; name the one to split off.")
+
+    def stage(changes: Changes) -> str:
+        project = store.projects.named(name)
+        if project.name == GLOBAL:
+            raise MememError("`general` means global; give the folder a name of its own.")
+        project = project.including("overrides", store.projects.portable(folder.absolute()))
+        return pages.record(changes, store.settings, store.projects, project).name
+
+    return store.commit(Operation("project", f"Split {folder.name} off as {name}"), stage)
+
+
+def _existing(store: Store, name: str) -> Project:
+    project = store.projects.named(name)
+    known = {summary.name.casefold() for summary in list_projects(store)} - {GLOBAL}
+    if project.name.casefold() not in known:
+        raise MememError(f"There is no project {name!r}; `memem project list` shows them.")
+    return project
+
+
+def _absorb(store: Store, changes: Changes, source: Project, target: Project) -> None:
+    """Give the target the source's identity, notes, profile and what was written on its page."""
+    for key in IDENTITY_KEYS:
+        target = target.including(key, *getattr(source, key))
+    if source.name != target.name:
+        target = target.including("aliases", source.name)
+    page = pages.record(changes, store.settings, store.projects, target).page
+    if source.page and page:
+        _fold(changes, source.page, page, pages.written_by_hand(changes.require(source.page)))
+
+    marks = ", ".join("?" * len(source.names))
+    notes = store.index.load(
+        f"project IN ({marks}) AND checkout = '' AND area != 'projects'", source.names
+    )
+    for note in notes.values():
+        text = changes.require(note.path)
+        hub = {"hub": hub_link(target.name)} if parse_document(text).text("hub") else {}
+        changes.write(note.path, set_properties(text, {"project": target.name, **hub}))
+
+    old, new = (profiles.profile_path(store.root, project.name) for project in (source, target))
+    if old != new and (profile := changes.read(old)) is not None:
+        if changes.read(new) is None:
+            changes.move(old, new)
+        else:
+            _fold(changes, old, new, re.sub(r"\A# .*", "", own_text(parse_document(profile).body)))
+
+
+def _fold(changes: Changes, source: Path, target: Path, text: str) -> None:
+    if text.strip():
+        changes.write(target, f"{changes.require(target)}\n{text.strip()}\n")
+    changes.delete(source)

@@ -1,0 +1,79 @@
+"""Changes to the vault, staged in memory. Nothing touches a file until the writer commits them."""
+
+import os
+from pathlib import Path
+
+from memem import files
+from memem.errors import ConflictError, MememError
+from memem.text.redact import redact
+
+
+class Changes:
+    """Reads see what is staged. The first read of a file records the bytes it must still have."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._before: dict[Path, bytes | None] = {}
+        self._after: dict[Path, bytes | None] = {}
+
+    def read_bytes(self, path: Path) -> bytes | None:
+        if path not in self._before:
+            self._before[path] = files.read_bytes(path)
+        return self._after.get(path, self._before[path])
+
+    def read(self, path: Path) -> str | None:
+        """The text with its own line endings, or None when there is no such file."""
+        data = self.read_bytes(path)
+        return None if data is None else files.decode(data, "surrogateescape")
+
+    def require(self, path: Path) -> str:
+        """The text of a file that the index says is there."""
+        text = self.read(path)
+        if text is None:
+            raise ConflictError(f"{path} was moved or deleted meanwhile; try again.")
+        return text
+
+    def write(self, path: Path, text: str) -> None:
+        """Stage a file's new text. Secrets are removed from the lines that are new."""
+        text = _redact_new_lines(text, self.read(path) or "")
+        self.put(path, files.encode_like(text, self.read_bytes(path)))
+
+    def delete(self, path: Path) -> None:
+        self.put(path, None)
+
+    def move(self, source: Path, target: Path) -> None:
+        self.put(target, self.read_bytes(source))
+        self.delete(source)
+
+    def put(self, path: Path, data: bytes | None) -> None:
+        """Stage bytes exactly as they are; for what was in the vault before."""
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.root)):
+            raise MememError(f"{path} leads outside the vault; replace the link with a real file.")
+        self.read_bytes(path)
+        # Files are written in the order of their last change, so a position can go last.
+        self._after.pop(path, None)
+        self._after[path] = data
+
+    def staged(self) -> list[tuple[Path, bytes | None, bytes | None]]:
+        """Each file that would change, with its bytes before and after."""
+        changes = ((path, self._before[path], after) for path, after in self._after.items())
+        return [(path, before, after) for path, before, after in changes if before != after]
+
+    def diff(self) -> str:
+        from difflib import unified_diff
+
+        lines: list[str] = []
+        for path, *versions in self.staged():
+            before, after = (files.decode(data or b"").splitlines() for data in versions)
+            name = path.relative_to(self.root).as_posix()
+            lines += unified_diff(before, after, name, name, n=1, lineterm="")
+        return "\n".join(lines)
+
+
+def _redact_new_lines(text: str, old: str) -> str:
+    """Callers redact whole texts; this is the net under them. A person's own lines stay."""
+    known, lines = set(old.split("\n")), text.split("\n")
+    new = "\n".join(line for line in lines if line not in known)
+    if redact(new) == new:
+        return text
+    return "\n".join(line if line in known else redact(line) for line in lines)

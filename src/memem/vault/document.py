@@ -1,0 +1,202 @@
+"""A Markdown file as properties and a body: reading it, and changing one key at a time."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from memem import clock
+from memem.errors import MememError
+from memem.text.markdown import newline_of
+from memem.text.plain import one_line, printable
+
+MAX_FRONTMATTER = 256_000
+MAX_NESTING = 20
+MAX_ALIASES = 50
+
+Value = str | int | bool | Sequence[str] | None
+
+_HEADER = re.compile(
+    r"\A\s*?^---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE
+)
+_DATE_KEYS = ("created", "updated", "valid_at", "invalid_at")
+_YAML_WORDS = ("y", "n", "yes", "no", "true", "false", "on", "off", "null")
+
+
+@dataclass(frozen=True)
+class Document:
+    """Every scalar is text, so YAML's surprising types never get past this point."""
+
+    body: str
+    properties: dict[str, str | list[str]] = field(default_factory=dict)
+    problem: str = ""
+
+    def text(self, key: str) -> str:
+        value = self.properties.get(key, "")
+        text = one_line(value if isinstance(value, str) else next(iter(value), ""))
+        return "" if text in ("null", "~") else text
+
+    def items(self, key: str) -> tuple[str, ...]:
+        """A list property. People also type one value, or several with commas."""
+        value = self.properties.get(key, "")
+        values = self.text(key).split(",") if isinstance(value, str) else value
+        return tuple(filter(None, map(one_line, values)))
+
+    def flag(self, key: str) -> bool:
+        return self.text(key).lower() in ("true", "yes", "on", "1")
+
+    def number(self, key: str, default: int = 0) -> int:
+        digits = re.fullmatch(r"(\d{1,9})(\.0*)?", self.text(key))
+        return int(digits[1]) if digits else default
+
+    def stamp(self, key: str) -> str:
+        return clock.normalise(self.text(key))
+
+
+def parse_document(text: str) -> Document:
+    """Never fails: frontmatter that cannot be read is reported in `problem`."""
+    document = _parse(printable(text))
+    if document.properties and document.body.startswith("---"):
+        hidden = _parse(document.body)
+        if "id" in hidden.properties or "memory_type" in hidden.properties:
+            problem = "it has two frontmatter blocks; merge them into one"
+            return Document(hidden.body, hidden.properties | document.properties, problem)
+    return document
+
+
+def body_start(text: str) -> int:
+    header = _HEADER.match(text)
+    return header.end() if header and _has_keys(header[1]) else 0
+
+
+def render(properties: Mapping[str, Value], body: str) -> str:
+    """A new file. Empty properties are left out."""
+    header = "".join(_property_lines(key, value) for key, value in properties.items())
+    return f"---\n{header}---\n\n{body.strip()}\n"
+
+
+def set_properties(text: str, changes: Mapping[str, Value]) -> str:
+    """Set these keys, removing the empty ones, and keep every other byte."""
+    newline = newline_of(text)
+    original = text if body_start(text) else f"---{newline}---{newline}{text}"
+    header = _HEADER.match(original)
+    assert header
+    lines = header[1]
+    for key, value in changes.items():
+        new = _property_lines(key, value).replace("\n", newline)
+        name = re.escape(key)
+        # The key's line, and the indented or listed lines that continue it.
+        pattern = rf"""^["']?{name}["']?[ \t]*:(?=\s).*\n(?:(?:[ \t\r]*\n)*[ \t-].*\n)*"""
+        matches = list(re.finditer(pattern, lines, re.MULTILINE))
+        if not matches:
+            lines += new
+        for old in reversed(matches):
+            if _load(old[0]).properties != _load(new).properties:
+                lines = lines[: old.start()] + new + lines[old.end() :]
+    _require_others_kept(_load(header[1]), _load(lines), changes)
+    return original[: header.start(1)] + lines + original[header.end(1) :] if lines else text
+
+
+def _require_others_kept(before: Document, after: Document, changed: Mapping[str, Value]) -> None:
+    others = [key for key in before.properties if key not in changed]
+    if (after.problem and not before.problem) or any(
+        before.properties[key] != after.properties.get(key) for key in others
+    ):
+        raise MememError("A note's properties cannot be changed safely; write them one to a line.")
+
+
+def _parse(text: str) -> Document:
+    header = _HEADER.match(text)
+    if not header or not _has_keys(header[1]):
+        return Document(text.strip("\n"))
+    loaded = _load(header[1])
+    return Document(text[header.end() :].strip("\n"), loaded.properties, loaded.problem)
+
+
+def _has_keys(header: str) -> bool:
+    """Prose between two rules is not frontmatter."""
+    lines = (line.strip() for line in header.splitlines())
+    first = next((line for line in lines if line and not line.startswith("#")), None)
+    return not header.strip() or bool(first and re.match(r"[^:]{1,80}:(\s|$)", first))
+
+
+def _load(header: str) -> Document:
+    import yaml
+    from frontmatter import YAMLHandler
+
+    header = printable(header)
+    try:
+        if problem := _past_limits(header):
+            return Document("", _by_line(header[:MAX_FRONTMATTER]), problem)
+        loaded = YAMLHandler().load(header, Loader=yaml.CBaseLoader) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 2}" if mark else ""
+        problem = f"its frontmatter is not valid YAML{where}; put that value in quotes"
+        return Document("", _by_line(header), problem)
+    pairs = loaded.items() if isinstance(loaded, dict) else ()
+    return Document("", {str(key): _flatten(value) for key, value in pairs})
+
+
+def _past_limits(header: str) -> str:
+    """Checked on the event stream, since building a hostile tree could exhaust the stack."""
+    import yaml
+
+    if len(header) > MAX_FRONTMATTER:
+        return f"its frontmatter is over {MAX_FRONTMATTER:,} characters; shorten it"
+    if sum(map(header.count, ("[", "{", "- ", ": ", "? "))) < 200 and "*" not in header:
+        return ""
+    depth = aliases = 0
+    for event in yaml.parse(header, Loader=yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > MAX_NESTING:
+            return f"its frontmatter is nested over {MAX_NESTING} deep; flatten it"
+        if aliases > MAX_ALIASES:
+            return f"its frontmatter has over {MAX_ALIASES} YAML aliases; write the values out"
+    return ""
+
+
+def _flatten(value: object) -> str | list[str]:
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else ""
+    # An unquoted [[Link]] reads as a list in a list.
+    items = (item[0] if isinstance(item, list) and item else item for item in value)
+    return [item for item in items if isinstance(item, str)]
+
+
+def _by_line(header: str) -> dict[str, str | list[str]]:
+    """What can be saved from frontmatter that is not YAML."""
+    properties: dict[str, str | list[str]] = {}
+    items: list[str] = []
+    for line in header.splitlines():
+        if pair := re.match(r"([\w-]+):(.*)", line):
+            value = pair[2].partition(" #")[0].strip().strip("\"'")
+            items = []
+            properties[pair[1]] = value.strip("[]")[:1000] or items
+        elif line.lstrip().startswith("- "):
+            items.append(line.lstrip()[2:].strip("\"' "))
+    return properties
+
+
+def _property_lines(key: str, value: Value) -> str:
+    if not value:
+        return ""
+    if isinstance(value, int):
+        return f"{key}: {str(value).lower()}\n"
+    if isinstance(value, str):
+        is_date = key in _DATE_KEYS and value == clock.normalise(value)
+        return f"{key}: {value if is_date else _scalar(value)}\n"
+    return f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value)
+
+
+def _scalar(value: str) -> str:
+    """Bare where every YAML reader takes it as text, else quoted."""
+    value = one_line(value)
+    is_plain = (
+        value[:1].isalpha()
+        and re.fullmatch(r"[\w ./(),'+=…，。：；-]*", value)
+        and value.lower() not in _YAML_WORDS
+    )
+    return value if is_plain else json.dumps(value, ensure_ascii=False)

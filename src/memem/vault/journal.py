@@ -1,0 +1,175 @@
+"""The record of every change to the vault: for `log` and `undo`, and to finish a killed write."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from pathlib import Path
+
+from memem import clock
+from memem.errors import MememError
+from memem.settings import Settings
+from memem.text.plain import shorten
+from memem.text.redact import redact
+from memem.vault import delta
+
+HISTORY_DAYS = 30
+
+_SCHEMA = """
+PRAGMA secure_delete = ON;
+PRAGMA foreign_keys = ON;
+PRAGMA journal_mode = TRUNCATE;
+CREATE TABLE IF NOT EXISTS operations (
+    id TEXT PRIMARY KEY, vault TEXT, time TEXT, kind TEXT, summary TEXT, background INT, undoes TEXT
+);
+CREATE TABLE IF NOT EXISTS changes (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+    operation TEXT REFERENCES operations ON DELETE CASCADE,
+    path BLOB, before_hash TEXT, after_hash TEXT, reverse BLOB,
+    pending BLOB  -- the new bytes, kept only until they are in the vault
+);
+CREATE INDEX IF NOT EXISTS by_operation ON changes (operation);
+CREATE INDEX IF NOT EXISTS unfinished ON changes (sequence) WHERE pending IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_time ON operations (time);
+CREATE INDEX IF NOT EXISTS by_undone ON operations (undoes);
+"""
+
+
+@dataclass
+class Operation:
+    """One thing that was done. It may be committed in several steps, and is undone as a whole."""
+
+    kind: str
+    summary: str = ""
+    background: bool = False
+    undoes: str = ""
+    id: str = field(default_factory=lambda: "op" + os.urandom(4).hex())
+    time: str = field(default_factory=clock.now)
+    files: int = 0
+    undone: bool = False
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    before_hash: str
+    after_hash: str
+    reverse: bytes
+    pending: bytes | None
+
+    def before(self, after: bytes | None) -> bytes | None:
+        return delta.unpack(self.reverse, after or b"") if self.before_hash else None
+
+
+def content_hash(data: bytes | None) -> str:
+    """Empty for a file that does not exist."""
+    return "" if data is None else sha256(data).hexdigest()
+
+
+class Journal:
+    def __init__(self, settings: Settings, root: Path) -> None:
+        self.root = root
+        path = settings.state_path("journal.db")
+        self.db = sqlite3.connect(path, timeout=60)
+        try:
+            self.db.executescript(_SCHEMA)
+        except sqlite3.OperationalError:
+            self.db.close()
+            raise
+        except sqlite3.DatabaseError:
+            self.db.close()
+            raise MememError(
+                f"The undo history {path} is damaged; delete it. No note depends on it."
+            ) from None
+
+    def close(self) -> None:
+        self.db.close()
+
+    def head(self) -> int:
+        """A number that changes whenever anyone writes."""
+        row = self.db.execute("SELECT seq FROM sqlite_sequence").fetchone()
+        return int(row[0]) if row else 0
+
+    def begin(
+        self, operation: Operation, staged: Iterable[tuple[Path, bytes | None, bytes | None]]
+    ) -> None:
+        """Record a step before any of it is written."""
+        rows = [
+            (
+                operation.id,
+                os.fsencode(path.relative_to(self.root).as_posix()),
+                content_hash(before),
+                content_hash(after),
+                delta.pack(before or b"", after or b""),
+                after or b"",
+            )
+            for path, before, after in staged
+        ]
+        with self.db:
+            self.db.execute(
+                "INSERT OR IGNORE INTO operations VALUES (?, ?, ?, ?, '', ?, ?)",
+                (
+                    operation.id,
+                    str(self.root),
+                    operation.time,
+                    operation.kind,
+                    operation.background,
+                    operation.undoes,
+                ),
+            )
+            self.db.execute(
+                "UPDATE operations SET summary = ? WHERE id = ?",
+                (shorten(redact(operation.summary), 200), operation.id),
+            )
+            self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+
+    def unfinished(self) -> list[Change]:
+        return self._changes("pending IS NOT NULL AND vault = ?", str(self.root))
+
+    def finish(self, *, abandoned: Iterable[Path] = ()) -> None:
+        """Close the open step, dropping the changes that were not made, and old history."""
+        ours = "pending IS NOT NULL AND (SELECT vault FROM operations WHERE id = operation) = ?"
+        names = [os.fsencode(path.relative_to(self.root).as_posix()) for path in abandoned]
+        cutoff = clock.stamp(datetime.now(UTC) - timedelta(days=HISTORY_DAYS))
+        with self.db:
+            self.db.executemany(
+                f"DELETE FROM changes WHERE {ours} AND path = ?",
+                [(str(self.root), name) for name in names],
+            )
+            self.db.execute(f"UPDATE changes SET pending = NULL WHERE {ours}", (str(self.root),))
+            self.db.execute("DELETE FROM operations WHERE time < ?", (cutoff,))
+            if names:
+                self.db.execute(
+                    "DELETE FROM operations WHERE id NOT IN (SELECT operation FROM changes)"
+                )
+
+    def operations(self, limit: int | None = None) -> list[Operation]:
+        """Newest first, by the order of writing and not by the clock."""
+        rows = self.db.execute(
+            """SELECT kind, summary, background, undoes, id, time,
+                (SELECT count(DISTINCT path) FROM changes WHERE operation = id)
+            FROM operations WHERE vault = ? ORDER BY rowid DESC LIMIT ?""",
+            (str(self.root), -1 if limit is None else limit),
+        )
+        operations = [
+            Operation(kind, text, bool(quiet), *rest) for kind, text, quiet, *rest in rows
+        ]
+        undone: set[str] = set()
+        for operation in operations:
+            operation.undone = operation.id in undone
+            if not operation.undone:
+                undone.add(operation.undoes)
+        return operations
+
+    def changes(self, operation: Operation) -> list[Change]:
+        return self._changes("operation = ?", operation.id)
+
+    def _changes(self, condition: str, value: str) -> list[Change]:
+        rows = self.db.execute(
+            f"""SELECT path, before_hash, after_hash, reverse, pending
+            FROM changes JOIN operations ON id = operation WHERE {condition} ORDER BY sequence""",
+            (value,),
+        )
+        return [Change(self.root / os.fsdecode(path), *rest) for path, *rest in rows]

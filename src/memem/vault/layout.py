@@ -1,0 +1,63 @@
+"""Where things are in the vault, and what its files are called."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from memem import files
+from memem.errors import MememError
+from memem.settings import Settings
+from memem.text.plain import one_line
+
+MEMORIES = "memories"
+EPISODES = "episodes"
+PROFILES = "profiles"
+PROJECTS = "projects"
+REVIEW = "review"
+FORGOTTEN = "forgotten.md"
+# Shared notes, relative to the top of a repository.
+TEAM_FOLDER = ".memem/notes"
+
+_KNOWN_VAULTS = "known-vaults.json"
+_LONGEST_NAME_BYTES = 150
+_DEVICE_NAME = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
+
+
+def vault_root(settings: Settings) -> Path:
+    current, old = settings.obsidian_vault / "memem", settings.obsidian_vault / "cortex"
+    return old if not current.exists() and (old / MEMORIES).is_dir() else current
+
+
+def require_present(settings: Settings, root: Path) -> None:
+    """Refuse to treat a vault that has gone, as on an unmounted drive, as an empty one."""
+    if root.is_dir():
+        return
+    if blocker := next((path for path in (root, *root.parents) if path.is_file()), None):
+        raise MememError(
+            f"The vault cannot be at {root}, because {blocker} is a file; "
+            "set MEMEM_OBSIDIAN_VAULT to a folder."
+        )
+    if str(root) in files.read_state(settings.state_dir / _KNOWN_VAULTS):
+        raise MememError(
+            f"The vault {root} is missing; mount its drive, point MEMEM_OBSIDIAN_VAULT at where "
+            "it is now, or run `memem init` to start a new one."
+        )
+
+
+def mark_present(settings: Settings, root: Path) -> None:
+    known = files.read_state(settings.state_dir / _KNOWN_VAULTS)
+    if str(root) not in known:
+        files.write_state(settings.state_path(_KNOWN_VAULTS), known | {str(root): True})
+
+
+def file_name(title: str) -> str:
+    """A title as a file name that every system stores and Obsidian can link to."""
+    name = unicodedata.normalize("NFC", one_line(title))
+    name = re.sub(r"[`\"*?<>\[\]#^]|%(?=%)", "", name.replace(": ", " - "))
+    name = " ".join(re.sub(r"[\\/:|]|%(?=%)", " ", name).split())
+    if len(name.encode()) > _LONGEST_NAME_BYTES:
+        name = name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+        name = name.rsplit(" ", 1)[0] if " " in name[-20:] else name
+    # Obsidian reads a link that ends in `.md` as the file's whole name.
+    name = re.sub(r"(?i)\.md$", " md", name.strip(" .…,，。")) or "Untitled"
+    return f"_{name}" if re.fullmatch(_DEVICE_NAME, name) else name

@@ -1,0 +1,84 @@
+"""Profiles: always-injected facts, as bullets under fixed headings, which people edit by hand."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memem import files
+from memem.text.markdown import defuse, link_targets, newline_of, restore, wikilink
+from memem.text.plain import one_line
+from memem.vault.changes import Changes
+from memem.vault.document import parse_document
+from memem.vault.layout import PROFILES, file_name
+from memem.vault.note import GLOBAL, Note
+
+USER_SECTIONS = ("Preferences", "Conventions", "Environment")
+PROJECT_SECTIONS = ("Identity", "Stack & Structure", "Conventions")
+
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)")
+_SOURCE = re.compile(r" ?\(\[\[[^\[\]]*\|source\]\]\)\s*$")
+
+
+@dataclass(frozen=True)
+class Bullet:
+    section: str
+    text: str
+    source: str = ""
+    """The file name of the memory that a mined bullet stands for."""
+
+
+def profile_path(root: Path, project: str) -> Path:
+    """The user's profile for `general`, else the project's."""
+    name = "user" if project == GLOBAL else file_name(project).lower().replace(" ", "-")
+    if name == "user" and project != GLOBAL:
+        name = "user-project"
+    return root / PROFILES / f"profile_{name}.md"
+
+
+def read_profile(root: Path, project: str) -> list[Bullet]:
+    text = files.decode(files.read_bytes(profile_path(root, project)) or b"")
+    bullets, section = [], ""
+    # A line that continues a bullet is indented.
+    for line in re.sub(r"\n[ \t]+(?=[^\s*+-])", " ", parse_document(text).body).splitlines():
+        if line.startswith("#"):
+            section = line.lstrip("#").strip()
+        elif bullet := _BULLET.match(line):
+            words = restore(_SOURCE.sub("", bullet[1])).strip()
+            bullets.append(Bullet(section, words, _source_of(line)))
+    return bullets
+
+
+def add_bullet(changes: Changes, project: str, section: str, text: str, source: str = "") -> None:
+    path = profile_path(changes.root, project)
+    profile = changes.read(path) or _new_profile(project)
+    words = defuse(one_line(text))
+    link = f" ({wikilink(source, 'source')})" if source else ""
+    if any(_SOURCE.sub("", line).strip() == f"- {words}" for line in profile.splitlines()):
+        return
+    newline = newline_of(profile)
+    if not profile.endswith("\n"):
+        profile += newline
+    # The heading, and what is under it down to its last line of text.
+    pattern = rf"^## {re.escape(section)}[ \t]*\r?\n(?:(?:[ \t\r]*\n)*+[^#].*\n)*"
+    found = re.search(pattern, profile, re.MULTILINE | re.IGNORECASE)
+    end = found.end() if found else len(profile)
+    heading = "" if found else f"{newline}## {section}{newline}"
+    changes.write(path, f"{profile[:end]}{heading}- {words}{link}{newline}{profile[end:]}")
+
+
+def remove_bullet(changes: Changes, note: Note) -> None:
+    """Take out the bullet that stands for a memory, if there is one."""
+    path = profile_path(changes.root, note.project)
+    if profile := changes.read(path):
+        lines = profile.splitlines(keepends=True)
+        changes.write(path, "".join(line for line in lines if _source_of(line) != note.path.stem))
+
+
+def _source_of(line: str) -> str:
+    link = _SOURCE.search(line)
+    return next(iter(link_targets(link[0])), "") if link else ""
+
+
+def _new_profile(project: str) -> str:
+    name, sections = ("User", USER_SECTIONS) if project == GLOBAL else (project, PROJECT_SECTIONS)
+    return f"# {name} Profile\n" + "".join(f"\n## {section}\n" for section in sections)

@@ -27,9 +27,9 @@ _GENERIC = re.compile(
 
 def paths(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
     """The files that it names, else the few that were edited for it."""
-    edited = list(dict.fromkeys(e.message.text for e in exchange.edits if _inside(e.message.text)))
+    edited = list(dict.fromkeys(e.message.text for e in exchange.work if _inside(e.message.text)))
     named = []
-    for word in _PATH.findall(finding.body):
+    for word in _PATH.findall(f"{finding.title} {finding.body}"):
         word = word.rstrip(".")
         known = [path for path in edited if f"/{path}".endswith(f"/{word}")]
         if known or _looks_like_path(word):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange, Turn
@@ -42,6 +43,9 @@ _RECOMMENDS = re.compile(
     r"(?i)(?:i(?:'d| would)? (?:recommend|suggest|propose)|my recommendation is"
     r"|i(?:'d| would)(?= go| use| pick))(?: that)?(?: we| you)? |我?(?:建议|推荐)"
 )
+_OFFERED_QUESTION = re.compile(
+    r"(?i)(?:which|what|how|where)\b.*\b(?:should|do you|would you)\b.*\?$|.*(?:哪|什么).*？$"
+)
 _WISH = re.compile(
     r"(?i)\bi(?: don't| do not|'d| would)(?: \w+ly)? (?:want|love|like) |\bwe (?:don't|never) want "
     r"|我不想|我不希望|我希望"
@@ -53,6 +57,7 @@ def choices(exchange: Exchange) -> Iterator[Finding]:
     prompt = exchange.prompt
     if not prompt:
         return
+    yield from _answers(exchange, prompt)
     for sentence in exchange.asked[:4]:
         if sentence.asks or sentence.has(Cue.HEDGE, Cue.MOMENT):
             continue
@@ -70,6 +75,26 @@ def choices(exchange: Exchange) -> Iterator[Finding]:
                 body=paragraph(made),
                 turn=prompt,
                 quote=prompt.quote(sentence),
+                score=10,
+            )
+
+
+def _answers(exchange: Exchange, prompt: Turn) -> Iterator[Finding]:
+    """A client's question dialog is read as the question, with the answer on the next line."""
+    lines = [list(group) for _, group in groupby(exchange.asked, lambda sentence: sentence.line)]
+    for question, answer in zip(lines[::2], lines[1::2], strict=False):
+        asked = question[-1].text
+        if not (exchange.last_heard and _OFFERED_QUESTION.match(asked)) or answer[-1].asks:
+            return
+        said = " ".join(sentence.text for sentence in answer).replace(" (Recommended)", "")
+        matter = " ".join(sentence.text for sentence in question[:-1]) or asked
+        if not _ASSENT.fullmatch(said) and is_substantial(matter):
+            yield Finding(
+                type="decision",
+                title=f"{headline(matter, 55)}: {headline(said, 32)}",
+                body=paragraph([*(sentence.text for sentence in question), said]),
+                turn=prompt,
+                quote=prompt.quote(question[0], answer[-1]),
                 score=10,
             )
 
@@ -96,9 +121,10 @@ def _by_name(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
     statement = re.sub(r"(?i)^go (?:with|for) |,? (?:then|please)$", "", choice)
     if pick["vague"] or (statement != choice and not _VERB.match(statement)):
         statement = f"Use {statement}"
-    if length(chosen) > length(name) + 2:
+    if length(chosen) > length(name) + 2 or length(name) > 4:
         return [statement, _described(offered)]
-    return _with_subject(exchange, statement, _described(offered) or _effect(exchange, name))
+    detail = _effect(exchange, name) or _described(offered)
+    return _with_subject(exchange, statement, detail) if offered else [statement, detail]
 
 
 def _by_number(exchange: Exchange, words: str) -> list[str]:
@@ -157,7 +183,10 @@ def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
     if purpose and not re.search(r"\b(?:for|to)\b", statement):
         return [f"{statement} {purpose[0]}", detail]
     label = "针对的问题：" if is_chinese(question) else "In answer to: "
-    return [statement, detail, label + without_filler(question) if question else ""]
+    heard = exchange.last_heard
+    opening = [s for s in heard.sentences[:3] if is_substantial(s.text, 8)] if heard else []
+    setting = claim(opening[0].text) if opening and not opening[0].introduces else ""
+    return [statement, detail or setting, label + without_filler(question) if question else ""]
 
 
 def _offers_options(reply: Turn) -> bool:
@@ -175,7 +204,12 @@ def _mention(reply: Turn, name: str) -> Sentence | None:
 
 
 def _described(option: Sentence | None) -> str:
-    if not option or option.asks or option.has(Cue.PLAN) or length(option.text) < 7:
+    if (
+        not option
+        or option.asks
+        or option.has(Cue.PLAN, Cue.SUPPOSITION)
+        or length(option.text) < 7
+    ):
         return ""
     return claim(_OPTION_LABEL.sub("", option.text))
 

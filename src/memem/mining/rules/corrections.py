@@ -17,8 +17,8 @@ from memem.mining.rules.wording import (
 
 _CORRECTION = re.compile(
     r"""(?ix)(?:
-      (?:let'?s\ )?make\ that\ |i\ meant\ |(?:that|it)\ should\ (?:be|have\ been)\
-      |(?:let'?s\ )?(?:make\ it|change\ (?:that|it)\ to|it'?s|it\ is|use|go\ with)\
+      (?:let'?s\ )?make\ that\ |i\ meant\ |(?:that|it)\ should\ (?:be|have\ been)[ ]
+      |(?:let'?s\ )?(?:make\ it|change\ (?:that|it)\ to|it'?s|it\ is|use|go\ with)[ ]
       |(?:还是|应该)?(?:改成|改为|换成|改用|调整为|调成)|应该是|我是说|是
     )(?P<value>.+)"""
 )

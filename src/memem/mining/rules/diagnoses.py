@@ -22,7 +22,9 @@ _NO_CAUSE_YET = re.compile(
     r"(?i)\b(?:issue|problem|bug) is (?:in|with|somewhere|related)\b[^-—:,]*$"
     r"|\b(?:issue|problem) is (?:that )?(?:we can see|there are too many)"
 )
-_ABOUT_A_TEST = re.compile(r"(?i)(?:the|this|that|our) (?:new )?(?:tests?|assertion|mock)\b")
+_ABOUT_A_TEST = re.compile(
+    r"(?i)(?:the|this|that|our) (?:new )?(?:tests?|assertion|mock) (?:is|was) "
+)
 _INTENT = re.compile(
     r"(?i)(?:now,? )?(?:let me|let's|i'll|i will|(?:i|we) (?:also |just )?(?:need|have) to"
     r"|i should) (?:also |just |completely )?(?:fix (?:this|it|that) by )?|(?:让我|我来|我会|我将)"
@@ -30,13 +32,14 @@ _INTENT = re.compile(
 _LOOKS_ON = re.compile(
     r"(?i)(?:check|look|see|debug|verify|examine|read|investigate|search|find|test|try|run|think"
     r"|trace|understand|confirm)\b|(?:fix|update|simplify|add) (?:this|that|it|the \w+(?: \w+)?)\W*$"
-    r"|create a plan|看|检查|确认|排查"
+    r"|create a (?:plan|better)|simplify\W*$|看|检查|确认|排查"
 )
 _DONE = re.compile(
     r"(?i)(?:i(?:'ve| have)? (?:\w+ly |also )?)?(?:fixed|changed|added|switched|moved|replaced|set"
     r"|removed|wrapped|updated|made|raised|pinned|disabled)\b|(?:the )?(?:fix|solution|workaround)\b"
     r"|我?已|修复|解决|改[成为用]"
 )
+_CONCEDES = re.compile(r"(?i)you(?:'re| are) (?:\w+ly )?right|good catch|你说得对")
 _ACTION = re.compile(r"(?i)(?:\w+ed|now|the \w+ now)\b(?! by)")
 
 
@@ -58,9 +61,9 @@ def diagnoses(exchange: Exchange) -> Iterator[Finding]:
 
 
 def _asserts(sentence: Sentence) -> bool:
-    if not sentence.cues or sentence.has(Cue.HEDGE, Cue.ECHO) or sentence.asks:
+    if sentence.has(Cue.HEDGE, Cue.ECHO) or sentence.asks:
         return False
-    words = Sentence(claim(sentence.bare), 0, 0, 0, 0, "") if sentence.has(Cue.SLIP) else sentence
+    words = Sentence(claim(sentence.bare)) if sentence.has(Cue.SLIP) else sentence
     return not words.has(Cue.PLAN, Cue.SLIP, Cue.SUPPOSITION) or sentence.has(Cue.RETRACTION)
 
 
@@ -76,7 +79,7 @@ def _gives_cause(exchange: Exchange, reply: Turn, index: int) -> bool:
         named = re.search(r"(?i)\bcause|culprit|\bbug\b|根因|原因", sentence.bare)
         return bool(troubled or exchange.edits or named or sentence.has(Cue.FAILURE, Cue.EUREKA))
     own_test = _ABOUT_A_TEST.match(claim(sentence.text)) and any(
-        "test" in edit.message.text and edit.position < reply.position for edit in exchange.edits
+        "test" in edit.message.text and edit.position < reply.position for edit in exchange.work
     )
     return not own_test and not (sentence.has(Cue.CHORE) and not sentence.has(Cue.SURPRISE))
 
@@ -98,26 +101,29 @@ def _reveals(exchange: Exchange, reply: Turn, index: int) -> bool:
     sentence = reply.sentences[index]
     if sentence.depth or sentence.introduces or sentence.has(Cue.STATUS, Cue.CHORE, Cue.NOW):
         return False
+    if not sentence.has(Cue.SURPRISE, Cue.BEHAVIOUR):
+        return False
     words = claim(sentence.text)
     if points_back(words) or _ACTION.match(words) or re.match(r"(?i)(?:i|you|we|if|no)\b", words):
         return False
-    named = names(f"a {words}" if not re.match(r"The |A |Only |All |Most ", words) else words)
-    conceded = sentence.text.lower().startswith("you're right")
-    signs = (
-        sentence.has(Cue.SURPRISE)
-        + sentence.has(Cue.BEHAVIOUR)
-        + sentence.has(Cue.REASON, Cue.NECESSITY)
-        + conceded
-    )
-    acted_on = any(turn.position > reply.position for turn in exchange.edits)
+    conceded = any(_CONCEDES.match(s.text) for s in reply.sentences[max(index - 1, 0) : index + 1])
     met = any(0 < reply.position - turn.position <= 2 for turn in exchange.errors)
-    explains_failure = any(s.has(Cue.FAILURE, Cue.UNSOLVED) for s in exchange.asked)
-    at_work = reply is not exchange.closing and (
-        acted_on or met or explains_failure or exchange.edits
+    repairs = any(
+        s.has(Cue.PLAN) and s.has(Cue.FIX) for s in reply.sentences[index + 1 : index + 3]
     )
-    return signs >= 2 and (
-        conceded or bool(named and (at_work or len(exchange.replies) > 1 > index))
+    signs = (
+        sentence.has(Cue.SURPRISE),
+        sentence.has(Cue.BEHAVIOUR),
+        sentence.has(Cue.REASON, Cue.NECESSITY),
+        conceded or (met and repairs),
     )
+    if sum(signs) < 2:
+        return False
+    named = names(words if re.match(r"(?:The|An?|Only|All|Most) ", words) else f"a {words}")
+    troubled = any(s.has(Cue.FAILURE, Cue.UNSOLVED) for s in exchange.asked)
+    # An answer to a general question is knowledge that the assistant will have next time too.
+    at_work = exchange.errors or troubled or (exchange.edits and reply is not exchange.closing)
+    return bool((named and at_work) or (conceded and (exchange.edits or sum(signs) > 2)))
 
 
 def _elaboration(reply: Turn, index: int) -> list[Sentence]:
@@ -153,9 +159,16 @@ def _findings(exchange: Exchange, reply: Turn, index: int, kind: str) -> list[Fi
     context = ""
     if points_back(words) and before and is_substantial(before.text, 6):
         context = claim(before.text)
+    if any(
+        re.match(r"(?i)(?:that|this|which)(?:'s| is) (?:fine|ok|expected)", s.text) for s in more
+    ):
+        return []
     told = [claim(part.text) for part in more if not part.has(Cue.SLIP)]
     fix = "" if any(_DONE.match(part.text) for part in more) else _fix(exchange, reply, index)
-    if not is_substantial(" ".join([words, *told]), 6):
+    said = " ".join([words, *told, fix])
+    if not is_substantial(said, 6) or not (
+        names(said) or length(said) > 12 or reply is exchange.closing
+    ):
         return []
     parts = [context, words, *told[: 2 if fix else 4], fix, _symptom(exchange, kind, words)]
     return [_finding(reply, sentence, more, parts, context or words, kind)]
@@ -177,26 +190,40 @@ def _finding(
 
 
 def _fix(exchange: Exchange, reply: Turn, index: int) -> str:
-    """What was done about it: said next, or reported once the edits were made."""
+    """What was done about it: reported as done, or announced just before the next edit."""
     cause = reply.sentences[index]
-    following = next((turn for turn in exchange.replies if turn.position > reply.position), None)
-    label = "修复：" if is_chinese(cause.text) else "Fix: "
+    edit_at = next((e.position for e in exchange.edits if e.position > reply.position), None)
+    later = [turn for turn in exchange.replies if turn.position > reply.position][:3]
+    before_edit = [turn for turn in later if edit_at and turn.position < edit_at]
     intended = ""
     for sentence in reply.sentences[index + 1 : index + 7]:
-        if sentence.asks or sentence.has(Cue.HEDGE, Cue.STATUS):
-            continue
-        if _DONE.match(sentence.text) or re.match(r"(?i)(?:the )?fix|修复", sentence.heading):
+        if _reports_fix(sentence, cause):
             return claim(sentence.text)
-        if not intended and (intent := _INTENT.match(sentence.text)):
-            action = sentence.text[intent.end() :]
-            if not _LOOKS_ON.match(action) and length(action) >= 4:
-                intended = label + action
-    if not intended and following:
-        for sentence in following.sentences[:4]:
-            done = _DONE.match(sentence.text) and is_substantial(sentence.text, 5)
-            if done and (overlap(sentence.text, cause.text) or following is exchange.closing):
+        intended = intended or _intention(sentence)
+    for turn in before_edit if len(before_edit) == 1 else []:
+        intended = next(filter(None, map(_intention, reversed(turn.sentences))), intended)
+    if intended:
+        return ("修复：" if is_chinese(cause.text) else "Fix: ") + intended
+    for turn in later[len(before_edit) :][:1]:
+        for sentence in turn.sentences[:4]:
+            if _reports_fix(sentence, cause) and is_substantial(sentence.text, 5):
                 return claim(sentence.text)
-    return intended
+    return ""
+
+
+def _reports_fix(sentence: Sentence, cause: Sentence) -> bool:
+    if sentence.asks or sentence.has(Cue.HEDGE) or sentence.introduces:
+        return False
+    if re.match(r"(?i)(?:the )?(?:fix|solution)|修复|解决", sentence.heading):
+        return True
+    related = not sentence.depth or overlap(sentence.text, cause.text) >= 0.25
+    return bool(related and _DONE.match(sentence.text))
+
+
+def _intention(sentence: Sentence) -> str:
+    intent = None if sentence.has(Cue.HEDGE) else _INTENT.match(sentence.text)
+    action = sentence.text[intent.end() :] if intent else ""
+    return "" if _LOOKS_ON.match(action) or length(action) < 4 else action
 
 
 def _symptom(exchange: Exchange, kind: str, cause: str) -> str:

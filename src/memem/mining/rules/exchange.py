@@ -9,6 +9,7 @@ from memem.mining.rules.prose import Sentence, sentences
 from memem.transcripts.model import Message
 
 _QUOTE_LIMIT = 400
+_MOST_CARRIED = 20
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Exchange:
     replies: list[Turn] = field(default_factory=list)
     edits: list[Turn] = field(default_factory=list)
     errors: list[Turn] = field(default_factory=list)
+    unreported: list[Turn] = field(default_factory=list)
+    """Edits of the exchanges before, which were interrupted before they were summed up."""
     previous: "Exchange | None" = field(default=None, repr=False, compare=False)
 
     @cached_property
@@ -59,6 +62,11 @@ class Exchange:
         return self.prompt.sentences if self.prompt else []
 
     @property
+    def work(self) -> list[Turn]:
+        """The edits that the closing reply may speak of."""
+        return self.unreported + self.edits
+
+    @property
     def last_heard(self) -> Turn | None:
         """The reply that this exchange's prompt answers."""
         return self.previous.replies[-1] if self.previous and self.previous.replies else None
@@ -74,7 +82,8 @@ def exchanges(messages: Sequence[Message], first: int = 0) -> Iterator[Exchange]
                     yield current
                     # One link back is all that a rule follows; more would keep a session alive.
                     current.previous = None
-                    current = Exchange(previous=current)
+                    unreported = [] if current.closing else current.work[-_MOST_CARRIED:]
+                    current = Exchange(previous=current, unreported=unreported)
                 current.prompt = turn
             case "assistant":
                 current.replies.append(turn)

@@ -31,4 +31,4 @@ class Finding:
 
     @cached_property
     def topic(self) -> frozenset[str]:
-        return topic(self.body)
+        return topic(f"{self.title} {self.body}")

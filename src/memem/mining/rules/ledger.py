@@ -96,17 +96,18 @@ def _from_assistant(exchange: Exchange) -> list[Finding]:
 
 def _abandons(new: Finding, old: Finding, exchange: Exchange) -> bool:
     """Whether the assistant moved on from one explanation to another within an exchange."""
-    if new.turn is old.turn and not new.retracts:
-        return False
-    if new.type != "bugfix" and overlap(new.body, old.body) < 0.5:
+    if new.retracts and old.type == "bugfix":
+        return new.turn.position - old.turn.position <= 8 or overlap(new.body, old.body) >= 0.3
+    if new.turn is old.turn:
         return False
     between = range(old.turn.position, new.turn.position)
     tried = any(edit.position in between for edit in exchange.edits)
-    if old.type == "bugfix" and (new.retracts or not tried) and new.turn is not exchange.closing:
-        return len(between) <= 8 or overlap(new.body, old.body) >= 0.3
-    if old.type == "bugfix" and new.retracts:
-        return True
-    return new.turn is not exchange.closing and overlap(new.body, old.body) >= 0.4
+    failed = any(error.position in between for error in exchange.errors)
+    shared = overlap(new.body, old.body)
+    if not tried:
+        same_hunt = new.type == old.type == "bugfix" and len(between) <= 8
+        return shared >= 0.5 or (same_hunt and new.turn is not exchange.closing)
+    return failed and shared >= 0.4 and len(between) <= 12
 
 
 def _withdrawn_later(finding: Finding, exchange: Exchange) -> bool:
@@ -132,7 +133,10 @@ def _distinct(found: list[Finding]) -> list[Finding]:
 
 
 def _echoes(new: Finding, old: Finding) -> bool:
-    return not new.retracts and old.type != "problem" and len(new.topic - old.topic) <= 1
+    if new.retracts or old.type == "problem":
+        return False
+    restates = old.by_user and new.type != "bugfix" and overlap(new.title, old.body) >= 0.75
+    return restates or len(new.topic - old.topic) <= 1
 
 
 def _overturns(new: Finding, old: Finding, exchange: Exchange) -> bool:

@@ -31,7 +31,7 @@ _MACHINE = re.compile(
     |at\ \S+\ \(|E\ {2}|\d{4}-\d\d-\d\d[T\ ]\d|\d\d:\d\d:\d\d|npm\ (?:ERR|WARN)
     |(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|FAIL|PASSED)\b|(?:error|warning|fatal|hint)[:\[]
     |[\w.]{0,80}(?:Error|Exception|Warning):|[\w./-]{1,200}:\d+[:\ ]|"[^"]{1,80}":
-    |(?:def|class|function|func|fn)\ \w+[(:]|(?:const|let|var)\ \w+\ =|[\w.]{1,80}\ [+:]?=\
+    |(?:def|class|function|func|fn)\ \w+[(:]|(?:const|let|var)\ \w+\ =|[\w.]{1,80}\ [+:]?=[ ]
     |import\ [\w.]+$|from\ [\w.]+\ import""",
     re.VERBOSE,
 )
@@ -55,12 +55,12 @@ _HAS_CJK = re.compile(f"[{CJK}]")
 class Sentence:
     text: str
     """Without links, emphasis or emoji; code spans keep their backticks."""
-    start: int
-    end: int
-    line: int
-    depth: int
+    start: int = 0
+    end: int = 0
+    line: int = 0
+    depth: int = 0
     """0 in a paragraph, 1 in a list, 2 in a list within it."""
-    heading: str
+    heading: str = ""
 
     @cached_property
     def bare(self) -> str:

@@ -169,7 +169,7 @@ def _is_tentative(sentence: Sentence, bare: str, kind: str) -> bool:
     # A reason may be hedged ("because Redis might go away") while the statement is firm.
     main = re.split(r"\b(?:because|since|so|otherwise|as)\b|因为|[;；]|, (?:it|they)\b", bare)[0]
     main = re.sub(r"(?i)would (?=prefer|rather)", "", main)
-    head = Sentence(main, 0, 0, 0, 0, "")
+    head = Sentence(main)
     if head.has(Cue.HEDGE, Cue.SUPPOSITION) or re.match(r"(?i)if (?:we|i)\b|如果我们", bare):
         return True
     return head.has(Cue.MOMENT) and kind not in ("decision", "bugfix")

@@ -29,11 +29,13 @@ _FRAME = re.compile(
       |(?:now\ )?i\ (?:see|found|understand)(?:\ it|\ the\ \w+)?(?:\ now)?(?:\ [-–—]\ |[:,]\ |—)
       |found\ (?:it|the\ \w+)(?:\ [-–—]\ |[:,]\ |—)|i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
       |(?:that|there|here)'s\ the\ \w+(?:\ [-–—]\ |:\ |—)
-      |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that\ |i\ can\ see\
+      |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that\ |i\ can\ see[ ]
       |(?:looking\ at|based\ on)\ [^,]{1,70},\ |(?:it\ )?turn(?:s|ed)\ out,?\ (?:that\ )?
       |(?:the\ )?(?:(?:real|actual|main|root|underlying|true)\ ){0,2}
         (?:issue|problem|bug|cause|culprit|reason|catch)
         (?:(?:\ here)?\ (?:is|was)(?:\ actually)?(?:\ that\ |:\ |\ (?!in\b|with\b|not\b|\w+ed\b))|:\ )
+      |[\w-]{2,20}\ (?:says|tells\ us)\ (?:that\ )?(?=`)|before\ i\ \w+[^:]{0,40}:[ ]
+      |(?:the\ )?(?:issue|problem)\ is\ in\ [^,:—-]{1,40}(?:\ [-–—]|:)[ ]
       |this\ (?:means|ensures)\ (?:that\ )?
       |i(?:'ve|\ have)?\ (?:also\ |now\ |successfully\ )*(?=\w+ed\ |made\ |set\ |kept\ |rewrote\ )
       |(?:找到了|找到原因了|定位到了)[，,：:]|(?:我发现|原来是|我已经?)
@@ -92,6 +94,10 @@ def headline(text: str, limit: int = TITLE_LIMIT) -> str:
             if limit * shortest <= end <= limit and _is_whole(text[:end]):
                 return text[:end].rstrip(",")
     return shorten(text, limit)
+
+
+def says_all(title: str, text: str) -> bool:
+    return topic(text) <= topic(title)
 
 
 def _is_whole(text: str) -> bool:

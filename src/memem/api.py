@@ -99,7 +99,7 @@ class Memem:
         paths_context: Iterable[str] = (),
         session: str = "",
     ) -> "list[Hit]":
-        """The best memories for a query. This project's come first; `project` leaves out others'."""
+        """The best memories for a query, preferring this project's. `project` hides others'."""
         from memem.recall.memories import recall
 
         _check_search(query, limit)
@@ -151,7 +151,7 @@ class Memem:
         again: bool = False,
         progress: "Progress" = lambda stage, done, total: None,
     ) -> "MiningReport":
-        """Capture and extract transcripts, or folders of them. With None, every client's history."""
+        """Capture and extract transcripts, or folders of them; by default, all history."""
         from memem.mining.pipeline import mine
         from memem.transcripts.catalog import find_files, find_history
 

@@ -9,6 +9,8 @@ from typing import Any
 from memem import files
 from memem.errors import MememError
 
+_DEFAULT_VAULT = "~/obsidian-brain"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -59,8 +61,18 @@ class Settings:
             if variable := variable_for(name, environ):
                 values[name] = parse(name, environ[variable], variable)
         values |= {name: parse(name, raw, "the arguments") for name, raw in overrides.items()}
-        vault = _path(values.pop("obsidian_vault", "~/obsidian-brain"), home)
+        vault = _path(values.pop("obsidian_vault", _DEFAULT_VAULT), home)
         return cls(home=home, state_dir=state_dir, obsidian_vault=vault, environ=environ, **values)
+
+    @classmethod
+    def defaults(cls) -> "Settings":
+        """The state folder and nothing else, for repairing settings that cannot be read."""
+        environ = dict(os.environ)
+        home = Path(environ.get("HOME") or Path.home())
+        vault = _path(_DEFAULT_VAULT, home)
+        return cls(
+            home=home, state_dir=find_state_dir(environ), obsidian_vault=vault, environ=environ
+        )
 
     @property
     def config_file(self) -> Path:
@@ -132,15 +144,19 @@ def read_config(path: Path) -> dict[str, Any]:
         raise MememError(f"{path} is not valid TOML ({error}); correct that line.") from None
 
 
-def parse(name: str, raw: object, origin: str) -> Any:
-    """One option's value from TOML or from text, or an error that says where it came from."""
+def known(name: str, origin: str) -> str:
     if name not in OPTIONS:
         from difflib import get_close_matches
 
-        near = get_close_matches(name.lower(), OPTIONS, n=1)
+        near = get_close_matches(name.lower().removeprefix("memem_"), OPTIONS, n=1)
         remedy = f"did you mean {near[0]}?" if near else "`memem config` lists the settings."
         raise MememError(f"Unknown setting {name!r} in {origin}; {remedy}")
-    kind, text = OPTIONS[name], str(raw).strip()
+    return name
+
+
+def parse(name: str, raw: object, origin: str) -> Any:
+    """One option's value from TOML or from text, or an error that says where it came from."""
+    kind, text = OPTIONS[known(name, origin)], str(raw).strip()
     if kind is bool:
         if text.lower() in _BOOLEANS or name == "hook_disable":
             return _BOOLEANS.get(text.lower(), True)

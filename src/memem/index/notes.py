@@ -74,15 +74,15 @@ class NoteIndex:
                     ingest.add(db, str(path), self.root, "", ours=True)
             db.execute("UPDATE listings SET signature = '' WHERE checkout = ''")
 
-    def condition(self, where: Filter) -> tuple[str, list[object]]:
+    def condition(self, where: Filter, *, team: bool = True) -> tuple[str, list[object]]:
         """SQL on the `notes` table for a filter, and its values."""
         if where.path:
             self.db.create_function("covers", 2, matches, deterministic=True)
-        return to_sql(where, self._team, self.team_project)
+        return to_sql(where, self._team if team else "", self.team_project)
 
-    def select(self, where: Filter, limit: int | None = None) -> list[Note]:
-        """Newest first."""
-        return list(self.load(*self.condition(where), limit=limit).values())
+    def select(self, where: Filter, limit: int | None = None, *, team: bool = True) -> list[Note]:
+        """Newest first. Without `team`, the vault's own notes, as if there were no checkout."""
+        return list(self.load(*self.condition(where, team=team), limit=limit).values())
 
     def count(self, where: Filter) -> int:
         condition, values = self.condition(where)

@@ -7,7 +7,7 @@ from pathlib import Path
 from memem.projects.git import root_commit
 from memem.projects.registry import IDENTITY_KEYS, Project, Projects
 from memem.settings import Settings
-from memem.text.markdown import defuse
+from memem.text.markdown import defuse, newline_of
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, render, set_properties
 from memem.vault.layout import PROJECTS, file_name
@@ -15,6 +15,10 @@ from memem.vault.note import GLOBAL
 
 GENERATED_START = "<!-- memem:start -->"
 GENERATED_END = "<!-- memem:end -->"
+# From the last start before an end, so that a marker left alone never swallows a person's text.
+_GENERATED = re.compile(
+    rf"{GENERATED_START}(?:(?!{GENERATED_START}).)*?{GENERATED_END}", flags=re.DOTALL
+)
 
 
 def page_path(root: Path, project: Project) -> Path:
@@ -42,5 +46,17 @@ def record(changes: Changes, settings: Settings, projects: Projects, project: Pr
 
 def written_by_hand(page: str) -> str:
     """A page's body without its title and without the part that memem generates."""
-    generated = rf"\A# [^\n]*|{re.escape(GENERATED_START)}.*?{re.escape(GENERATED_END)}"
-    return re.sub(generated, "", parse_document(page).body, flags=re.DOTALL).strip()
+    return re.sub(r"\A# .*", "", without_generated(parse_document(page).body)).strip()
+
+
+def with_generated(page: str, content: str) -> str:
+    """The page with new text between the markers. Every byte outside them stays."""
+    newline = newline_of(page)
+    block = f"{GENERATED_START}\n{content.strip()}\n{GENERATED_END}".replace("\n", newline)
+    if found := _GENERATED.search(page):
+        return page[: found.start()] + block + page[found.end() :]
+    return page + newline * (1 if page.endswith("\n") else 2) + block + newline
+
+
+def without_generated(page: str) -> str:
+    return _GENERATED.sub("", page).rstrip()

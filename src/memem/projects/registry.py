@@ -76,7 +76,7 @@ class Projects:
         return _with_name(self.all(), name) or Project(file_name(name))
 
     def of_folder(self, folder: str | Path, remote: str = "") -> Project:
-        """The project of a folder, which may be gone, with what this folder adds to its identity."""
+        """The project of a folder, which may be gone, with what the folder adds to its identity."""
         if self._settings.project:
             return self.named(self._settings.project)
         known = self.all()

@@ -43,7 +43,12 @@ def list_projects(store: Store) -> list[ProjectSummary]:
         total[:] = total[0] + memories, total[1] + episodes
     return [
         ProjectSummary(
-            name, *totals[name], p.aliases, p.remotes, p.repositories + p.folders + p.overrides
+            name,
+            memories=totals[name][0],
+            episodes=totals[name][1],
+            aliases=p.aliases,
+            remotes=p.remotes,
+            folders=p.repositories + p.folders + p.overrides,
         )
         for name, p in sorted(projects.items())
     ]

@@ -1,15 +1,18 @@
 """`log` and `undo`: every operation can be listed, and reverted as a whole, byte for byte."""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from memem import files
 from memem.errors import MememError
+from memem.projects.pages import without_generated
 from memem.store import Store
+from memem.upkeep.pages import refresh_pages
 from memem.vault.changes import Changes
 from memem.vault.episode import parse_episode
 from memem.vault.forgotten import forget
-from memem.vault.journal import Journal, Operation, content_hash
+from memem.vault.journal import Change, Journal, Operation, content_hash
 from memem.vault.layout import EPISODES
 
 
@@ -23,24 +26,49 @@ def undo(store: Store, operation_id: str | None = None) -> Operation:
     """Revert an operation; by default the last that a person started. Returns the one reverted."""
     undoing = Operation("undo")
 
-    def stage(changes: Changes) -> Operation:
+    def stage(changes: Changes) -> tuple[Operation, bool]:
         with closing(Journal(store.settings, store.root)) as journal:
-            target = _choose(journal.operations(), operation_id)
-            steps = journal.changes(target)
+            operations = journal.operations()
+            target = _choose(operations, operation_id)
+            for step in reversed(journal.changes(target)):
+                _revert(journal, target, step, changes)
         undoing.undoes, undoing.summary = target.id, f"Undo {target.id}: {target.summary}"
-        for step in reversed(steps):
-            current = changes.read_bytes(step.path)
-            if content_hash(current) != step.after_hash:
-                raise MememError(
-                    f"Cannot undo {target.id}: {step.path} has changed since. Nothing was "
-                    "reverted; undo the later operation first (see `memem log`), or edit by hand."
-                )
-            changes.put(step.path, step.before(current))
         if target.kind == "mine":
             forget(changes, "undone", _mined_messages(changes))
-        return target
+        later = operations[: operations.index(target)]
+        return target, any(not (operation.undone or operation.undoes) for operation in later)
 
-    return store.commit(undoing, stage)
+    target, was_followed = store.commit(undoing, stage)
+    if was_followed:  # the lists that were generated since may name what is now gone
+        store.commit(undoing, partial(refresh_pages, store))
+    return target
+
+
+def _revert(journal: Journal, target: Operation, step: Change, changes: Changes) -> None:
+    current = changes.read_bytes(step.path)
+    written = current
+    if content_hash(current) != step.after_hash:
+        written = _wound_back(journal, step, files.read_bytes(step.path))
+        if content_hash(written) != step.after_hash or _kept(written) != _kept(current):
+            raise MememError(
+                f"Cannot undo {target.id}: {step.path} has changed since. Nothing was "
+                "reverted; undo the later operation first (see `memem log`), or edit by hand."
+            )
+    changes.put(step.path, step.before(written))
+
+
+def _wound_back(journal: Journal, step: Change, data: bytes | None) -> bytes | None:
+    """The file as the step left it, if nobody but memem has changed it since."""
+    for later in reversed(journal.changes_after(step)):
+        if content_hash(data) != later.after_hash:
+            break
+        data = later.before(data)
+    return data
+
+
+def _kept(data: bytes | None) -> str | None:
+    """A file without its generated list, which can always be made again."""
+    return None if data is None else without_generated(_text(data))
 
 
 def _choose(operations: list[Operation], wanted: str | None) -> Operation:

@@ -122,7 +122,7 @@ def _has_keys(header: str) -> bool:
 
 def _load(header: str) -> Document:
     import yaml
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     header = printable(header)
     try:

@@ -58,6 +58,7 @@ class Change:
     after_hash: str
     reverse: bytes
     pending: bytes | None
+    sequence: int
 
     def before(self, after: bytes | None) -> bytes | None:
         return delta.unpack(self.reverse, after or b"") if self.before_hash else None
@@ -120,7 +121,7 @@ class Journal:
                 ),
             )
             self.db.execute(
-                "UPDATE operations SET summary = ? WHERE id = ?",
+                "UPDATE operations SET summary = ?1 WHERE id = ?2 AND ?1 != ''",
                 (shorten(redact(operation.summary), 200), operation.id),
             )
             self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
@@ -166,10 +167,16 @@ class Journal:
     def changes(self, operation: Operation) -> list[Change]:
         return self._changes("operation = ?", operation.id)
 
-    def _changes(self, condition: str, value: str) -> list[Change]:
+    def changes_after(self, change: Change) -> list[Change]:
+        """The later changes to the same file."""
+        path = os.fsencode(change.path.relative_to(self.root).as_posix())
+        condition = "vault = ? AND path = ? AND sequence > ?"
+        return self._changes(condition, str(self.root), path, change.sequence)
+
+    def _changes(self, condition: str, *values: object) -> list[Change]:
         rows = self.db.execute(
-            f"""SELECT path, before_hash, after_hash, reverse, pending
+            f"""SELECT path, before_hash, after_hash, reverse, pending, sequence
             FROM changes JOIN operations ON id = operation WHERE {condition} ORDER BY sequence""",
-            (value,),
+            values,
         )
         return [Change(self.root / os.fsdecode(path), *rest) for path, *rest in rows]

@@ -1,0 +1,90 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from memem import Settings, config_file, files
+from memem.llm import keys
+from memem_cli.options import Group, Json
+from memem_cli.output import print_json, print_table, say, warn
+
+GROUP = Group.SETTINGS
+
+app = typer.Typer()
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A setting, as `memem config` lists it.")]
+
+
+@app.callback(invoke_without_command=True)
+def default(context: typer.Context, as_json: Json = False) -> None:
+    """Show and change settings.
+
+    Example: `memem config set episodes evidence`
+    """
+    if context.invoked_subcommand is None:
+        list_settings(as_json)
+
+
+@app.command("list")
+def list_settings(as_json: Json = False) -> None:
+    """List every setting, its value, and where the value comes from."""
+    settings = Settings.load()
+    values = config_file.values(settings)
+    if as_json:
+        print_json(values)
+    else:
+        origins = config_file.origins(settings)
+        rows = ((name, _shown(value), origins[name]) for name, value in values.items())
+        print_table(("setting", "value", "from"), rows)
+        say(f"File: {settings.config_file}", "dim")
+
+
+@app.command()
+def get(name: Name, as_json: Json = False) -> None:
+    """Print one setting's value."""
+    value = config_file.value_of(Settings.load(), name)
+    if as_json:
+        print_json(value)
+    else:
+        say(_shown(value))
+
+
+@app.command("set")
+def set_value(
+    name: Name, value: Annotated[str, typer.Argument(help="Commas part a list.")]
+) -> None:
+    """Write a setting to config.toml."""
+    if variable := config_file.set_option(Settings.defaults(), name, value):
+        warn(f"Saved, but {variable} is set and overrides it.")
+    else:
+        say("Saved.")
+
+
+@app.command()
+def unset(name: Name) -> None:
+    """Take a setting out of config.toml, so that its default holds."""
+    removed = config_file.unset_option(Settings.defaults(), name)
+    say("Removed." if removed else f"{name} was not in config.toml.")
+
+
+@app.command("set-key")
+def set_key(provider: Annotated[str, typer.Argument(help=", ".join(keys.PROVIDERS))]) -> None:
+    """Keep a provider's key for the background miner, readable only by you.
+
+    The key is asked for, or read from stdin, so it stays out of the shell's history. An empty
+    one removes it.
+    """
+    settings = Settings.defaults()
+    keys.get_key(settings, provider)  # an unknown provider is refused before the key is typed
+    if sys.stdin.isatty():
+        key = typer.prompt("Key", default="", hide_input=True, show_default=False)
+    else:
+        key = files.decode(sys.stdin.buffer.read())
+    keys.set_key(settings, provider, key)
+    say(f"The {provider} key is {'saved' if key.strip() else 'removed'}.")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)

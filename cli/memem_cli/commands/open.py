@@ -1,0 +1,26 @@
+from typing import Annotated
+
+import typer
+
+from memem import Memem
+from memem.integrations import obsidian
+from memem_cli.options import Group
+from memem_cli.output import say, warn
+
+GROUP = Group.INSPECT
+
+
+def command(
+    note_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Without it, the Home page.")
+    ] = None,
+    only_print: Annotated[bool, typer.Option("--print", help="Only print the link.")] = False,
+) -> None:
+    """Open a note in Obsidian.
+
+    Example: `memem open a1b2c3d4`
+    """
+    link = obsidian.link_to(Memem.open(), note_id)
+    say(link)
+    if not only_print and typer.launch(link) != 0:
+        warn("Nothing here opens that link; install Obsidian, and open the vault in it once.")

@@ -1,0 +1,161 @@
+"""The lists in Home, the views and the project hubs, for readers that have no Bases.
+
+They hold no time of their own, so a vault that has not changed gives the same bytes.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from pathlib import Path
+
+from memem.index.filters import Filter
+from memem.projects.pages import GENERATED_START, with_generated
+from memem.store import Store
+from memem.text.markdown import defuse, wikilink
+from memem.text.plain import count, one_line, shorten
+from memem.upkeep.project_changes import list_projects
+from memem.vault.changes import Changes
+from memem.vault.layout import CONCEPTS, HOME, REVIEW, VIEWS
+from memem.vault.note import Note
+from memem.vault.note_format import hub_link
+from memem.vault.profiles import profile_path
+
+_NOTHING = "Nothing yet."
+_LONGEST_LIST = 200
+_LONGEST_SECTION = 40
+_HUB_SECTIONS = {
+    "Open problems": ("problem",),
+    "Decisions": ("decision",),
+    "Conventions and rules": ("convention", "procedural", "preference"),
+    "Bugs and their fixes": ("bugfix",),
+    "Facts and insights": ("fact", "insight"),
+    "Sessions": ("episode",),
+}
+_WORKING_MEMORY = {
+    "Last session": ("episode", 1),
+    "Open problems": ("problem", 5),
+    "Recent decisions": ("decision", 5),
+    "Conventions": ("convention", 5),
+}
+
+
+def refresh_pages(store: Store, changes: Changes) -> None:
+    """Stage what the index now says. A view that a person deleted, or unmarked, stays so."""
+    for name, content in _VIEWS.items():
+        page = changes.read(store.root / name)
+        if page and GENERATED_START in page:
+            changes.write(store.root / name, with_generated(page, content(store) or _NOTHING))
+    concepts = sorted((store.root / CONCEPTS).rglob("*.md"))
+    for project in store.projects.all():
+        if project.page and (page := changes.read(project.page)) is not None:
+            own = [path for path in concepts if _links_to(changes, path, project.name)]
+            hub = _hub(store, project.names, own)
+            if hub or GENERATED_START in page:
+                changes.write(project.page, with_generated(page, hub or _NOTHING))
+
+
+def _home(store: Store) -> str:
+    lines = []
+    for project in list_projects(store):
+        has_page = store.projects.named(project.name).page
+        totals = [count(project.memories, "memory", "memories")]
+        totals += [count(project.episodes, "session")] if project.episodes else []
+        name = hub_link(project.name) if has_page else _words(project.name)
+        lines.append(f"- {name}: {', '.join(totals)}")
+    recent = _own(store, Filter(), 10)
+    return _sections(
+        {"Projects": "\n".join(lines), "Learnt lately": _bullets(store, recent, project=True)}
+    )
+
+
+def _working_memory(store: Store) -> str:
+    parts = {}
+    for project in list_projects(store):
+        lists = {
+            heading: _own(store, Filter(projects=(project.name, *project.aliases), types=(t,)), n)
+            for heading, (t, n) in _WORKING_MEMORY.items()
+        }
+        latest = max((note.created for notes in lists.values() for note in notes), default="")
+        text = _sections({name: _bullets(store, notes) for name, notes in lists.items()}, "###")
+        parts[latest, _words(project.name)] = text
+    return _sections({name: parts[time, name] for time, name in sorted(parts, reverse=True)})
+
+
+def _by_month(store: Store, where: Filter) -> str:
+    notes = _own(store, where, _LONGEST_LIST + 1)
+    months = groupby(notes[:_LONGEST_LIST], key=lambda note: note.date[:7])
+    text = _sections({month: _bullets(store, group, project=True) for month, group in months})
+    return text + _rest(len(notes) > _LONGEST_LIST)
+
+
+def _stale(store: Store) -> str:
+    condition, values = store.index.condition(Filter(), team=False)
+    stale = store.index.load(f"id IN (SELECT id FROM stale) AND +{condition}", values)
+    return _bullets(store, stale.values(), project=True)
+
+
+_VIEWS: dict[str, Callable[[Store], str]] = {
+    HOME: _home,
+    f"{VIEWS}/Working memory.md": _working_memory,
+    f"{VIEWS}/Episodes.md": lambda store: _by_month(store, Filter(types=("episode",))),
+    f"{VIEWS}/Decision log.md": lambda store: _by_month(
+        store, Filter(types=("decision",), superseded=True)
+    ),
+    f"{VIEWS}/Open problems.md": lambda store: _by_month(store, Filter(types=("problem",))),
+    f"{VIEWS}/Stale notes.md": _stale,
+    f"{VIEWS}/Review queue.md": lambda store: _bullets(
+        store, store.index.in_area(REVIEW), project=True
+    ),
+}
+
+
+def _hub(store: Store, names: tuple[str, ...], concepts: list[Path]) -> str:
+    profile = profile_path(store.root, names[0])
+    sections = {
+        "Profile": f"- {wikilink(profile.stem)}" if profile.exists() else "",
+        "Concepts": "\n".join(f"- {_link_to(store, path, path.stem)}" for path in concepts),
+    }
+    for heading, types in _HUB_SECTIONS.items():
+        notes = _own(store, Filter(projects=names, types=types), _LONGEST_SECTION + 1)
+        sections[heading] = _bullets(store, notes[:_LONGEST_SECTION])
+        sections[heading] += _rest(len(notes) > _LONGEST_SECTION)
+    return _sections(sections)
+
+
+def _links_to(changes: Changes, page: Path, project: str) -> bool:
+    return hub_link(project) in (changes.read(page) or "")
+
+
+def _own(store: Store, where: Filter, limit: int) -> list[Note]:
+    """The vault's notes alone: a page must not depend on the folder that memem was run in."""
+    return store.index.select(where, limit, team=False)
+
+
+def _sections(texts: dict[str, str], level: str = "##") -> str:
+    return "\n\n".join(f"{level} {heading}\n\n{text}" for heading, text in texts.items() if text)
+
+
+def _bullets(store: Store, notes: Iterable[Note], *, project: bool = False) -> str:
+    lines = []
+    for note in notes:
+        remarks = [] if note.path.stem.startswith(note.date) else [note.date]
+        remarks += [_words(note.project)] if project else []
+        remarks += [] if note.active else [f"*{note.status}*"]
+        remarks += [f"*stale:* {_words(note.stale_reason)}"] if note.stale else []
+        lines.append(" · ".join([f"- {_link_to(store, note.path)}", *remarks]))
+    return "\n".join(lines)
+
+
+def _link_to(store: Store, path: Path, label: str = "") -> str:
+    """A person's own file can have a name that no wikilink reaches."""
+    if any(mark in path.stem for mark in "[]#^|") or path.stem != one_line(path.stem):
+        return _words(path.stem)
+    where = path.relative_to(store.root).with_suffix("").as_posix() if label else path.stem
+    return wikilink(where, label)
+
+
+def _words(text: str) -> str:
+    return defuse(shorten(text, 200))
+
+
+def _rest(is_cut: bool) -> str:
+    return "\n\nOlder ones are left out here; `memem list` has them all." if is_cut else ""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from memem.mining.pipeline import MiningReport, Progress
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
+    from memem.upkeep.sharing import Shared
     from memem.vault.journal import Operation
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -186,6 +187,12 @@ class Memem:
             return self.store.index.select(where, limit)
 
         return self.store.read(ask)
+
+    def share(self, ids: Iterable[str]) -> "list[Shared]":
+        """Write these notes into the repository that we are in, for the team."""
+        from memem.upkeep.sharing import share
+
+        return share(self.store, _several(ids))
 
     def log(self, limit: int | None = None) -> "list[Operation]":
         """The operations of the last 30 days, newest first."""

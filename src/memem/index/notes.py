@@ -180,7 +180,7 @@ class NoteIndex:
         if checkout:
             # Other people's text: it belongs to this checkout, and links to nothing of ours.
             fields |= {"team": True, "project": self.team_project, "protected": True}
-            fields |= {"pinned": False, "links": (), "evidence": ()}
+            fields |= {"pinned": False, "links": (), "related": (), "evidence": ()}
         return Note(**fields, path=Path(os.fsdecode(file)), stale_reason=reason or "")
 
     def _sync(self, listing: Listing, root: Path, checkout: str) -> None:

@@ -1,0 +1,154 @@
+"""`share`: notes as files in the repository, for a pull request to review. It never commits."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from memem import files
+from memem.errors import MememError
+from memem.index.filters import Filter
+from memem.projects.git import Checkout, run_git
+from memem.store import Store
+from memem.text.plain import digest
+from memem.text.redact import redact
+from memem.vault.document import Value, parse_document, render, set_properties
+from memem.vault.layout import TEAM_FOLDER
+from memem.vault.note import Note
+from memem.vault.note_format import own_text
+
+_ANYONES_HOME = r"(?<![\w.~/-])(?:/(?:home|Users)/|(?:/mnt/\w|[A-Za-z]:)[\\/]+Users[\\/]+)[\w.-]+"
+_WIKILINK = r"(`[^`\n]*`|```.*?```)|!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|%%.*?%%"
+
+
+@dataclass(frozen=True)
+class Shared:
+    id: str
+    title: str
+    path: Path
+    outcome: str
+    """`added`, `updated`, `unchanged`, `retired`, or `kept` when the team has edited its copy."""
+
+
+def share(store: Store, ids: Iterable[str]) -> list[Shared]:
+    """Every id is checked before any file is written."""
+    checkout = store.checkout
+    if not checkout:
+        raise MememError("Notes are shared through a repository; run this inside one.")
+    folder = checkout.top / TEAM_FOLDER
+    if folder.resolve() != folder:
+        raise MememError(f"{folder} leads out of the repository; replace the link with a folder.")
+
+    def plan() -> list[tuple[Shared, str]]:
+        notes = {note.id: note for note in (_shareable(store, note_id) for note_id in ids)}
+        steps = [_share(store, checkout, note) for note in notes.values()]
+        replaced = (old for note in notes.values() for old in _predecessors(store, note))
+        return steps + [_retire(old, copy) for old, copy in replaced if old.id not in notes]
+
+    steps = store.read(plan)
+    for shared, text in steps:
+        if shared.outcome not in ("unchanged", "kept"):
+            data = files.encode_like(text, files.read_bytes(shared.path))
+            files.write_atomic(shared.path, data)
+    return [shared for shared, _ in steps]
+
+
+def is_ignored(store: Store, path: Path) -> bool:
+    """Whether git would leave a shared file out of the next commit."""
+    return run_git(store.settings, path.parent, "check-ignore", "--", path.name) is not None
+
+
+def _shareable(store: Store, note_id: str) -> Note:
+    found = store.index.get(note_id)
+    note = _copy(store, found.id, team=False)
+    if not note:
+        kind = "an episode, which holds a conversation" if not found.team else "the team's already"
+        raise MememError(f"{found.short_id} is {kind}; share memories of your own.")
+    project = store.project()
+    if note.project.casefold() not in map(str.casefold, project.scope):
+        raise MememError(
+            f"{note.short_id} belongs to {note.project}, not to {project.name}; share it from "
+            "that project's repository."
+        )
+    return note
+
+
+def _copy(store: Store, note_id: str, *, team: bool) -> Note | None:
+    condition, values = store.index.condition(Filter(superseded=True), team=team)
+    notes = store.index.load(f"id = ? AND +{condition}", [note_id, *values]).values()
+    return next((note for note in notes if note.team == team), None)
+
+
+def _share(store: Store, checkout: Checkout, note: Note) -> tuple[Shared, str]:
+    text = _file_text(store, checkout, note)
+    copy = _copy(store, note.id, team=True)
+    if not copy:
+        title = parse_document(text).text("title")
+        words = "-".join(re.findall(r"[^\W_]+", title.lower()))[:50].strip("-")
+        # The hash keeps two people's files apart, even when their titles are the same.
+        path = checkout.top / TEAM_FOLDER / f"{words or 'note'}-{digest(text, length=8)}.md"
+        return Shared(note.id, note.title, path, "added"), text
+    if copy.active and not note.active:
+        return _retire(note, copy)
+    theirs = parse_document(_read(copy))
+    if theirs == parse_document(text):
+        outcome = "unchanged"
+    else:
+        is_as_shared = theirs.text("shared") == _mark(copy.title, copy.body) and copy.active
+        outcome = "updated" if is_as_shared else "kept"
+    return Shared(note.id, note.title, copy.path, outcome), text
+
+
+def _predecessors(store: Store, note: Note) -> list[tuple[Note, Note]]:
+    """What this note replaced, however long ago, each with a shared copy that is still active."""
+    retired = store.index.load("area = 'memories' AND status != 'active' AND checkout = ''", [])
+    chain = {note.id: note}
+    while earlier := [n for n in retired.values() if n.replaced_by in chain and n.id not in chain]:
+        chain |= {old.id: old for old in earlier}
+    copies = ((old, _copy(store, old.id, team=True)) for old in chain.values() if old is not note)
+    return [(old, copy) for old, copy in copies if copy and copy.active]
+
+
+def _retire(note: Note, copy: Note) -> tuple[Shared, str]:
+    text = set_properties(_read(copy), _standing(note))
+    return Shared(note.id, note.title, copy.path, "retired"), text
+
+
+def _standing(note: Note) -> dict[str, Value]:
+    status = note.status if note.status in ("solved", "deprecated") else ""
+    return {"status": status, "invalid_at": note.invalid_at, "replaced_by": note.replaced_by}
+
+
+def _file_text(store: Store, checkout: Checkout, note: Note) -> str:
+    def public(text: str) -> str:
+        text = re.sub(_WIKILINK, lambda link: link[1] or link[2] or "", text, flags=re.DOTALL)
+        for top in (checkout.top, checkout.main):
+            text = text.replace(f"{top}/", "")
+        text = re.sub(rf"{re.escape(str(store.settings.home))}(?![\w-])", "~", text)
+        return redact(re.sub(_ANYONES_HOME, "~", text)).strip()
+
+    title, body = public(note.title), public(own_text(note.body))
+    properties: dict[str, Value] = {
+        "id": note.id,
+        "title": title,
+        "memory_type": note.type,
+        **{
+            key: [public(item) for item in getattr(note, key)] for key in ("tags", "keys", "errors")
+        },
+        "paths": [path for path in map(public, note.paths) if not path.startswith(("/", "~"))],
+        "importance": note.importance,
+        "created": note.created,
+        "commit": note.commit,
+        **_standing(note),
+        "shared": _mark(title, body),
+    }
+    return render(properties, body)
+
+
+def _mark(title: str, body: str) -> str:
+    """Tells a copy that is as it was shared from one that the team has edited."""
+    return digest("".join(f"{title}{body}".split()), length=8)
+
+
+def _read(note: Note) -> str:
+    return files.decode(note.path.read_bytes(), "surrogateescape")

@@ -1,0 +1,107 @@
+"""`nox` runs everything that CI checks. `nox -l` lists the sessions."""
+
+import json
+import os
+import runpy
+import shutil
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "types", "imports", "tests", "smoke"]
+
+ROOT = Path(__file__).parent
+PROJECT = nox.project.load_toml("pyproject.toml")
+LOCK = "requirements.lock"
+CLIENTS = (
+    "@anthropic-ai/claude-code@2.1.358",
+    "@openai/codex@0.177.3",
+    "@google/gemini-cli@0.72.0",
+)
+
+
+def install(session: nox.Session, group: str) -> None:
+    tools = nox.project.dependency_groups(PROJECT, group)
+    # Without bytecode, each of the many processes that tests start takes twice as long.
+    session.install("-c", LOCK, "-e", ".[deep]", *tools, env={"UV_COMPILE_BYTECODE": "1"})
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Ruff, on all code."""
+    session.install("-c", LOCK, "ruff")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Strict mypy, on the source."""
+    install(session, "lint")
+    session.run("mypy")
+
+
+@nox.session
+def imports(session: nox.Session) -> None:
+    """Imports point one way."""
+    install(session, "lint")
+    session.run("lint-imports")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """The test suite, with real clients and models. Arguments after `--` go to pytest."""
+    install(session, "test")
+    environ = fetch_clients(session) | fetch_models(session)
+    session.run("pytest", "-n", "auto", "-ra", *session.posargs, env=environ)
+
+
+@nox.session(reuse_venv=False)
+def smoke(session: nox.Session) -> None:
+    """The main job, installed outside the checkout: from a wheel, then from a git URL."""
+    scratch = Path(session.create_tmp()).absolute()
+    session.install("-c", LOCK, "build")
+    session.run("python", "-m", "build", "--outdir", str(scratch), ".", silent=True)
+    sources = [str(next(scratch.glob("*.whl")))]
+    if (ROOT / ".git").exists():
+        sources.append(f"memem @ git+{ROOT.as_uri()}")
+    for source in sources:
+        session.install("-c", LOCK, "--force-reinstall", source)
+        session.run("python", "-I", str(ROOT / "tests" / "smoke.py"))
+
+
+@nox.session
+def lock(session: nox.Session) -> None:
+    """Write the lock file again. `nox -s lock -- --upgrade` takes newer releases."""
+    session.install("uv")
+    options = ["--universal", "--python-version", "3.11", "--no-header", "--no-annotate", "-q"]
+    wanted = ["pyproject.toml", "--all-extras", "--group", "dev"]
+    session.run("uv", "pip", "compile", *wanted, *options, "-o", LOCK, *session.posargs)
+
+
+def fetch_clients(session: nox.Session) -> dict[str, str]:
+    if not shutil.which("npm"):
+        session.warn("npm is not installed, so the tests with real clients are skipped.")
+        return {}
+    folder = session.cache_dir.absolute() / "clients"
+    options = ["--prefix", str(folder), "--no-audit", "--no-fund", "--loglevel=error"]
+    session.run("npm", "install", *options, *CLIENTS, external=True)
+    return {"MEMEM_TEST_CLIENTS": str(folder)}
+
+
+def fetch_models(session: nox.Session) -> dict[str, str]:
+    folder = session.cache_dir.absolute() / "models"
+    needed = runpy.run_path(os.path.join("tests", "support", "models.py"))["NEEDED"]
+    script = (
+        "import json, sys, huggingface_hub as hub\n"
+        "for name, files in json.loads(sys.argv[1]).items():\n"
+        "    hub.snapshot_download(name, allow_patterns=files, cache_dir=sys.argv[2])"
+    )
+    try:
+        session.run("python", "-c", script, json.dumps(needed), str(folder), silent=True, log=False)
+    except nox.command.CommandFailed:
+        session.warn("The model hub cannot be reached, so the tests with models are skipped.")
+        return {}
+    return {"MEMEM_TEST_MODELS": str(folder)}

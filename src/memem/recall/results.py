@@ -19,6 +19,8 @@ class Exchange:
 
     session: str
     text: str
+    excerpt: str
+    """The passage of `text` that matches best; at most 900 characters."""
     date: str
     project: str
     path: Path

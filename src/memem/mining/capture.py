@@ -9,6 +9,7 @@ from pathlib import Path
 from memem import clock
 from memem.errors import MememError
 from memem.index.episodes import already_captured, captured_position, episodes_of
+from memem.mining.citations import Citations
 from memem.mining.echoes import Echoes
 from memem.mining.exclusion import Exclusions
 from memem.mining.naming import free_path, new_id
@@ -55,11 +56,11 @@ def capture(store: Store, operation: Operation, session: Session) -> Captured:
         return Captured(skipped=refusal or exclusions.reason)
 
     reading = Reading(position)
-    result = Captured(problems=reading.problems)
+    result, citations = Captured(problems=reading.problems), Citations(store, session)
     for batch, is_last in _batches(store, session, reading, exclusions):
         if not is_last or batch or (position and reading.position != position):
             reached = reading.position if is_last else ""
-            stage = partial(_stage, store, session, batch, reached)
+            stage = partial(_stage, store, session, citations, batch, reached)
             added, cited = store.commit(operation, stage)
             result.messages += added
             if cited:
@@ -142,7 +143,12 @@ def _storable(message: Message, top: str) -> str:
 
 
 def _stage(
-    store: Store, session: Session, batch: list[Message], position: str, changes: Changes
+    store: Store,
+    session: Session,
+    citations: Citations,
+    batch: list[Message],
+    position: str,
+    changes: Changes,
 ) -> tuple[int, list[str]]:
     parts = episodes_of(store.index, session.id)
     project = store.projects.named(parts[-1].project) if parts else _project_of(store, session)
@@ -162,9 +168,9 @@ def _stage(
         text = episode_format.leave_out(text, cancelled)
     text = episode_format.append_messages(text, new)
     episode = parse_episode(text, path)
-    cited = [name for name in _cited(store, new) if name not in episode.head.items("cited")]
+    cited = citations.among(new, known=episode.head.items("cited"))
     properties = {
-        "updated": max(episode.head.stamp("updated"), *(m.time for m in new), ""),
+        "updated": max(episode.head.stamp("updated"), *_times(session, new), ""),
         "captured": position,
         "cited": (*episode.head.items("cited"), *cited),
     }
@@ -210,7 +216,7 @@ def _start_episode(
     new: list[Message],
     part: int,
 ) -> tuple[Path, str]:
-    created = next((message.time for message in new if message.time), clock.now())
+    created = _times(session, new)[0]
     # A title quotes the first prompt, which an evidence-only vault must not keep.
     title = summarise(new).title if store.settings.episodes == "full" else ""
     title = title or f"Session {session.id[:8]}"
@@ -233,7 +239,12 @@ def _start_episode(
     return path, render(properties, "").rstrip() + "\n"
 
 
-def _cited(store: Store, messages: list[Message]) -> list[str]:
-    said = "\n".join(message.text for message in messages if message.role == "assistant")
-    ids = dict.fromkeys(re.findall(r"(?<![0-9a-zA-Z])[0-9a-f]{8}(?![0-9a-zA-Z])", said))
-    return [short_id for short_id in ids if store.index.find(short_id)]
+def _times(session: Session, messages: list[Message]) -> list[str]:
+    """When these were said. Where the client keeps no times, its file's is the best there is."""
+    times = [message.time for message in messages if message.time]
+    if times or not messages:
+        return times
+    try:
+        return [min(clock.from_epoch(max(0, session.source.stat().st_mtime)), clock.now())]
+    except OSError:
+        return [clock.now()]

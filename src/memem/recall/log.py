@@ -2,19 +2,40 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from memem import files
+from memem import clock, files
 from memem.settings import Settings
 from memem.text.plain import printable
-from memem.text.redact import redact
 
 LOG_NAME = ".recall_log.jsonl"
 # At this size the log becomes `.1`, replacing the one before, so the two stay bounded.
 ROLL_OVER_BYTES = 1_000_000
+_MOST_IDS = 100
+
+
+class Recall(NamedTuple):
+    time: str
+    kind: str
+    query: str
+    ids: tuple[str, ...]
+    """Short ids, best first."""
+    source: str
+    latency_ms: float
+    session: str
+    project: str
+    tokens: int
+    scope: dict[str, Any]
+    """What else decided the answer: the limit, the filter and the files in use."""
+
+
+class Citation(NamedTuple):
+    time: str
+    session: str
+    ids: tuple[str, ...]
 
 
 def log_recall(
@@ -28,15 +49,17 @@ def log_recall(
     session: str = "",
     project: str = "",
     tokens: int = 0,
+    scope: Mapping[str, object] | None = None,
 ) -> None:
     row = {
         "call_type": call_type,
-        "query": redact(printable(query[:5000]))[:500],
-        "returned_ids": [note_id[:8] for note_id in ids[:20]],
+        "query": _redacted(query),
+        "returned_ids": [note_id[:8] for note_id in ids[:_MOST_IDS]],
         "latency_ms": round(latency_ms),
         "source": source,
     }
-    optional = {"session_id": session, "project": project, "tokens": tokens}
+    scoped = _redacted(scope)
+    optional = {"session_id": session, "project": project, "tokens": tokens, "scope": scoped}
     _append(settings, row | {key: value for key, value in optional.items() if value})
 
 
@@ -49,17 +72,72 @@ def read_log(settings: Settings) -> Iterator[dict[str, Any]]:
     """Oldest first. A line that is not a JSON object is passed over."""
     for name in (f"{LOG_NAME}.1", LOG_NAME):
         for line in (files.read_bytes(settings.state_dir / name) or b"").splitlines():
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 if isinstance(row := json.loads(line), dict):
                     yield row
 
 
+def read_recalls(settings: Settings) -> Iterator[Recall]:
+    for row in read_log(settings):
+        if (kind := _text(row, "call_type")) and (time := clock.normalise(_text(row, "ts"))):
+            scope = row.get("scope")
+            yield Recall(
+                time,
+                kind,
+                _text(row, "query"),
+                _short_ids(row, "returned_ids"),
+                _text(row, "source"),
+                _number(row, "latency_ms"),
+                _text(row, "session_id"),
+                _text(row, "project"),
+                int(_number(row, "tokens")),
+                scope if isinstance(scope, dict) else {},
+            )
+
+
+def read_citations(settings: Settings) -> Iterator[Citation]:
+    for row in read_log(settings):
+        if row.get("type") == "citation":
+            time = clock.normalise(_text(row, "ts"))
+            yield Citation(time, _text(row, "session_id"), _short_ids(row, "cited_ids"))
+
+
+def _redacted(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _redacted(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(inner) for inner in value[:20]]
+    if isinstance(value, str) and value:
+        from memem.text.redact import redact
+
+        return redact(printable(value[:5000]))[:500]
+    return value
+
+
 def _append(settings: Settings, row: dict[str, Any]) -> None:
-    line = json.dumps({"ts": datetime.now(UTC).isoformat(), **row}, ensure_ascii=False)
+    # As in memem 2.9: `test` keeps a run out of the log, and any other value marks its rows.
+    tag = settings.environ.get("MEMEM_TELEMETRY_SOURCE")
+    if tag == "test":
+        return
+    row = {"ts": datetime.now(UTC).isoformat(), **row, **({"source_tag": tag} if tag else {})}
     with suppress(OSError):  # a recall that cannot be logged is still answered
         path = settings.state_path(LOG_NAME)
         with path.open("ab") as log:
-            log.write(f"{printable(line)}\n".encode())
-            is_full = log.tell() > ROLL_OVER_BYTES
-        if is_full:
+            log.write(f"{printable(json.dumps(row, ensure_ascii=False))}\n".encode())
+        if path.stat().st_size > ROLL_OVER_BYTES:
             os.replace(path, f"{path}.1")
+
+
+def _text(row: dict[str, Any], key: str) -> str:
+    value = row.get(key)
+    return printable(value) if isinstance(value, str) else ""
+
+
+def _number(row: dict[str, Any], key: str) -> float:
+    value = row.get(key)
+    return value if isinstance(value, int | float) and 0 <= value < 1e12 else 0
+
+
+def _short_ids(row: dict[str, Any], key: str) -> tuple[str, ...]:
+    ids = row.get(key)
+    return tuple(i[:8] for i in ids if isinstance(i, str)) if isinstance(ids, list) else ()

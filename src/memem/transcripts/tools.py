@@ -10,6 +10,7 @@ Kind = Literal["shell", "edit", "agent", "memory", "other"]
 MEMORY_TOOLS = (
     *("memory_search", "memory_get", "memory_timeline", "memory_save"),
     *("active_memory_slice", "transcript_search"),
+    *("cortex_get_context", "cortex_search", "cortex_get_decisions", "cortex_save_memory"),
 )
 _NAMES: dict[Kind, str] = {
     "shell": """bash powershell shell shellcommand execcommand containerexec localshell terminal

@@ -1,0 +1,1 @@
+"""What runs when an assistant fires one of its hooks."""

@@ -21,7 +21,10 @@ class Filter:
 
 
 def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[object]]:
-    """A condition on the `notes` table. A team note stands in for its author's own copy."""
+    """A condition on the `notes` table.
+
+    The author of a team note sees it once: their own copy, until the team changes the shared one.
+    """
     conditions = [
         "area IN ('memories', 'episodes')" if "episode" in where.types else "area = 'memories'",
         "NOT shadowed",
@@ -37,8 +40,13 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
         own += f" AND project IN ({', '.join('?' * len(where.projects))})"
     projects = where.projects or ()
     if checkout and (where.projects is None or team_project in projects):
-        shared = "SELECT id FROM notes WHERE checkout = ? AND checkout != '' AND id IS NOT NULL"
-        require(f"(checkout = ? OR {own} AND id NOT IN ({shared}))", checkout, *projects, checkout)
+        authored = f"SELECT 1 FROM notes AS mine INDEXED BY by_id WHERE id = notes.id AND {own}"
+        changed = "checkout = ? AND checkout != '' AND NOT as_shared AND id IS NOT NULL"
+        require(
+            f"""(checkout = ? AND NOT (as_shared AND EXISTS ({authored}))
+            OR {own} AND id NOT IN (SELECT id FROM notes WHERE {changed}))""",
+            *(checkout, *projects, *projects, checkout),
+        )
     else:
         require(own, *projects)
 

@@ -16,7 +16,7 @@ from memem.vault.document import Document, parse_document
 from memem.vault.episode import parse_episode
 from memem.vault.layout import EPISODES, MEMORIES, PROJECTS
 from memem.vault.note import Note
-from memem.vault.note_format import read_note
+from memem.vault.note_format import is_as_shared, read_note
 
 MAX_NOTE_BYTES = 10_000_000
 # A file this fresh could change again within one tick of its clock, so it is read again next time.
@@ -59,6 +59,7 @@ def add(db: sqlite3.Connection, file: str, root: Path, checkout: str, *, ours: b
     if "\ufffd" in text and area != EPISODES:
         problem = "some of its text is not UTF-8; save it as UTF-8"
     row |= {key: getattr(note, key) for key in _COLUMNS}
+    row["as_shared"] = bool(checkout) and is_as_shared(document, note)
     number = _insert(db, row | {"area": area, "session": note.source_session, "problem": problem})
     _insert_contents(db, number, note, facets, searchable=area in (MEMORIES, EPISODES))
     _choose_among_twins(db, note.id)

@@ -141,6 +141,11 @@ class NoteIndex:
     def in_area(self, area: str) -> list[Note]:
         return list(self.load("area = ? AND checkout = '' AND NOT shadowed", [area]).values())
 
+    def team_notes(self) -> list[Note]:
+        """Every note in the checkout, also those that their author sees as their own."""
+        condition = "checkout = ? AND checkout != '' AND area = 'memories' AND NOT shadowed"
+        return list(self.load(condition, [self._team]).values())
+
     def problems(self) -> list[tuple[Path, str]]:
         """Files that could not be read whole, or that share an id, each with the reason."""
         rows = self.db.execute(

@@ -13,6 +13,7 @@ CREATE TABLE notes (
     number INTEGER PRIMARY KEY AUTOINCREMENT,  -- new whenever the file changes
     file BLOB UNIQUE, signature INT, name TEXT, problem TEXT,
     checkout TEXT,  -- the repository that holds a team note, else ''
+    as_shared INT DEFAULT 0,  -- a team note that the team has neither edited nor retired
     area TEXT,  -- memories, episodes, projects or review; NULL when it could not be read
     id TEXT, shadowed INT DEFAULT 0,  -- another file has the same id
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from memem import files
 from memem.errors import MememError
-from memem.index.filters import Filter
 from memem.projects.git import Checkout, run_git
 from memem.store import Store
 from memem.text.plain import digest
@@ -15,7 +14,7 @@ from memem.text.redact import redact
 from memem.vault.document import Value, parse_document, render, set_properties
 from memem.vault.layout import TEAM_FOLDER
 from memem.vault.note import Note
-from memem.vault.note_format import own_text
+from memem.vault.note_format import is_as_shared, own_text, shared_mark
 
 _ANYONES_HOME = r"(?<![\w.~/-])(?:/(?:home|Users)/|(?:/mnt/\w|[A-Za-z]:)[\\/]+Users[\\/]+)[\w.-]+"
 _WIKILINK = r"(`[^`\n]*`|```.*?```)|!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|%%.*?%%"
@@ -41,9 +40,13 @@ def share(store: Store, ids: Iterable[str]) -> list[Shared]:
 
     def plan() -> list[tuple[Shared, str]]:
         notes = {note.id: note for note in (_shareable(store, note_id) for note_id in ids)}
-        steps = [_share(store, checkout, note) for note in notes.values()]
-        replaced = (old for note in notes.values() for old in _predecessors(store, note))
-        return steps + [_retire(old, copy) for old, copy in replaced if old.id not in notes]
+        copies = {copy.id: copy for copy in store.index.team_notes()}
+        steps = [_share(store, checkout, note, copies.get(note.id)) for note in notes.values()]
+        return steps + [
+            _retire(old, copies[old.id])
+            for old in _predecessors(store, set(notes))
+            if old.id in copies and copies[old.id].active
+        ]
 
     steps = store.read(plan)
     for shared, text in steps:
@@ -60,7 +63,8 @@ def is_ignored(store: Store, path: Path) -> bool:
 
 def _shareable(store: Store, note_id: str) -> Note:
     found = store.index.get(note_id)
-    note = _copy(store, found.id, team=False)
+    own = "id = ? AND +checkout = '' AND +area = 'memories' AND NOT shadowed"
+    note = next(iter(store.index.load(own, [found.id]).values()), None)
     if not note:
         kind = "an episode, which holds a conversation" if not found.team else "the team's already"
         raise MememError(f"{found.short_id} is {kind}; share memories of your own.")
@@ -73,15 +77,8 @@ def _shareable(store: Store, note_id: str) -> Note:
     return note
 
 
-def _copy(store: Store, note_id: str, *, team: bool) -> Note | None:
-    condition, values = store.index.condition(Filter(superseded=True), team=team)
-    notes = store.index.load(f"id = ? AND +{condition}", [note_id, *values]).values()
-    return next((note for note in notes if note.team == team), None)
-
-
-def _share(store: Store, checkout: Checkout, note: Note) -> tuple[Shared, str]:
+def _share(store: Store, checkout: Checkout, note: Note, copy: Note | None) -> tuple[Shared, str]:
     text = _file_text(store, checkout, note)
-    copy = _copy(store, note.id, team=True)
     if not copy:
         title = parse_document(text).text("title")
         words = "-".join(re.findall(r"[^\W_]+", title.lower()))[:50].strip("-")
@@ -94,19 +91,17 @@ def _share(store: Store, checkout: Checkout, note: Note) -> tuple[Shared, str]:
     if theirs == parse_document(text):
         outcome = "unchanged"
     else:
-        is_as_shared = theirs.text("shared") == _mark(copy.title, copy.body) and copy.active
-        outcome = "updated" if is_as_shared else "kept"
+        outcome = "updated" if is_as_shared(theirs, copy) else "kept"
     return Shared(note.id, note.title, copy.path, outcome), text
 
 
-def _predecessors(store: Store, note: Note) -> list[tuple[Note, Note]]:
-    """What this note replaced, however long ago, each with a shared copy that is still active."""
+def _predecessors(store: Store, ids: set[str]) -> list[Note]:
+    """What these notes replaced, however long ago."""
     retired = store.index.load("area = 'memories' AND status != 'active' AND checkout = ''", [])
-    chain = {note.id: note}
-    while earlier := [n for n in retired.values() if n.replaced_by in chain and n.id not in chain]:
-        chain |= {old.id: old for old in earlier}
-    copies = ((old, _copy(store, old.id, team=True)) for old in chain.values() if old is not note)
-    return [(old, copy) for old, copy in copies if copy and copy.active]
+    chain = set(ids)
+    while earlier := {old.id for old in retired.values() if old.replaced_by in chain} - chain:
+        chain |= earlier
+    return [old for old in retired.values() if old.id in chain - ids]
 
 
 def _retire(note: Note, copy: Note) -> tuple[Shared, str]:
@@ -140,14 +135,9 @@ def _file_text(store: Store, checkout: Checkout, note: Note) -> str:
         "created": note.created,
         "commit": note.commit,
         **_standing(note),
-        "shared": _mark(title, body),
+        "shared": shared_mark(title, body),
     }
     return render(properties, body)
-
-
-def _mark(title: str, body: str) -> str:
-    """Tells a copy that is as it was shared from one that the team has edited."""
-    return digest("".join(f"{title}{body}".split()), length=8)
 
 
 def _read(note: Note) -> str:

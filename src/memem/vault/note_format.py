@@ -77,6 +77,15 @@ def checksum(body: str, path: Path) -> str:
     return f"{_body_hash(body)}-{_name_hash(path)}"
 
 
+def shared_mark(title: str, body: str) -> str:
+    return _body_hash(title + body)
+
+
+def is_as_shared(document: Document, note: Note) -> bool:
+    """Whether a team note is as `share` wrote it, neither edited nor retired since."""
+    return note.active and document.text("shared") == shared_mark(note.title, note.body)
+
+
 def hub_link(project: str) -> str:
     return "" if project == GLOBAL else wikilink(f"{PROJECTS}/{file_name(project)}", project)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from memem import clock
 from memem.errors import MememError
 from memem.index.filters import Filter
-from memem.recall.log import log_recall
+from memem.recall.log import log_recall, scope_of, session_in
 from memem.settings import Settings
 from memem.store import Store
 from memem.text.globs import relative
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.upkeep.sharing import Shared
+    from memem.upkeep.timeline import Timeline
     from memem.vault.journal import Operation
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -34,6 +35,9 @@ class Memem:
 
     Each method imports what it needs, so that a process which only recalls never loads mining.
     """
+
+    source = "library"
+    """Who is asking, for the recall log."""
 
     def __init__(self, settings: Settings, cwd: PathArgument | None = None) -> None:
         self.settings = settings
@@ -107,22 +111,13 @@ class Memem:
         started = time.perf_counter()
         paths = [self._in_repository(path) for path in _several(paths_context)]
 
-        def ask() -> "tuple[list[Hit], str]":
+        def ask() -> "tuple[list[Hit], Filter]":
             where = self._filter(project, type, tag, path, since, until, as_of, superseded, True)
-            hits = recall(self.store, query, where, limit=limit, paths=paths)
-            return hits, self.store.project().name
+            return recall(self.store, query, where, limit=limit, paths=paths), where
 
-        hits, here = self.store.read(ask)
-        log_recall(
-            self.settings,
-            "recall",
-            query,
-            [hit.id for hit in hits],
-            source="library",
-            latency_ms=(time.perf_counter() - started) * 1000,
-            session=session,
-            project=here,
-        )
+        hits, where = self.store.read(ask)
+        scope = scope_of(where, limit, paths)
+        self._log("recall", query, [hit.id for hit in hits], started, session, scope)
         return hits
 
     def search_conversations(
@@ -138,12 +133,24 @@ class Memem:
         from memem.recall.conversations import search_conversations
 
         _check_search(query, limit)
+        started = time.perf_counter()
 
         def ask() -> "list[Exchange]":
             where = self._filter(project, since=since, until=until)
             return search_conversations(self.store, query, where, limit=limit)
 
-        return self.store.read(ask)
+        exchanges = self.store.read(ask)
+        self._log("search", query, [], started, exchanges=len(exchanges))
+        return exchanges
+
+    def timeline(self, id: str, before: int = 5, after: int = 5) -> "Timeline":
+        """A note, with those of its project or linked to it that came just before and after."""
+        from memem.upkeep.timeline import timeline
+
+        if min(before, after) < 0:
+            raise MememError(f"Bad depth {min(before, after)}; use 0 or more.")
+        depths = min(before, 2**31), min(after, 2**31)
+        return self.store.read(lambda: timeline(self.store, self.store.index.get(id), *depths))
 
     def mine(
         self,
@@ -205,6 +212,29 @@ class Memem:
         from memem.upkeep.undo import undo
 
         return undo(self.store, operation)
+
+    def _log(
+        self,
+        kind: str,
+        query: str,
+        ids: list[str],
+        started: float,
+        session: str = "",
+        scope: dict[str, object] | None = None,
+        exchanges: int = 0,
+    ) -> None:
+        log_recall(
+            self.settings,
+            kind,
+            query,
+            ids,
+            source=self.source,
+            latency_ms=(time.perf_counter() - started) * 1000,
+            session=session or session_in(self.settings.environ),
+            project=self.store.read(self.store.project, refresh=False).name,
+            scope=scope,
+            exchanges=exchanges,
+        )
 
     def _filter(
         self,

@@ -5,11 +5,14 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memem import clock, files
 from memem.settings import Settings
 from memem.text.plain import printable
+
+if TYPE_CHECKING:
+    from memem.index.filters import Filter
 
 LOG_NAME = ".recall_log.jsonl"
 # At this size the log becomes `.1`, replacing the one before, so the two stay bounded.
@@ -30,6 +33,12 @@ class Recall(NamedTuple):
     tokens: int
     scope: dict[str, Any]
     """What else decided the answer: the limit, the filter and the files in use."""
+    exchanges: int
+    """How many a search of conversations found."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.ids or self.exchanges)
 
 
 class Citation(NamedTuple):
@@ -50,6 +59,7 @@ def log_recall(
     project: str = "",
     tokens: int = 0,
     scope: Mapping[str, object] | None = None,
+    exchanges: int = 0,
 ) -> None:
     row = {
         "call_type": call_type,
@@ -58,9 +68,20 @@ def log_recall(
         "latency_ms": round(latency_ms),
         "source": source,
     }
-    scoped = _redacted(scope)
-    optional = {"session_id": session, "project": project, "tokens": tokens, "scope": scoped}
+    optional = {"session_id": session, "project": project, "tokens": tokens}
+    optional |= {"exchanges": exchanges, "scope": _redacted(scope)}
     _append(settings, row | {key: value for key, value in optional.items() if value})
+
+
+def session_in(environ: Mapping[str, str]) -> str:
+    """The session of the assistant that started this process, where its client says."""
+    return environ.get("CLAUDE_CODE_SESSION_ID") or environ.get("CODEX_THREAD_ID") or ""
+
+
+def scope_of(where: "Filter", limit: int, paths: Sequence[str] = ()) -> dict[str, object]:
+    """What `memem eval` needs, beside the query, to ask a search again."""
+    asked = vars(where) | {"limit": limit, "paths": paths}
+    return {key: value for key, value in asked.items() if value}
 
 
 def log_citation(settings: Settings, session: str, ids: Sequence[str]) -> None:
@@ -92,6 +113,7 @@ def read_recalls(settings: Settings) -> Iterator[Recall]:
                 _text(row, "project"),
                 int(_number(row, "tokens")),
                 scope if isinstance(scope, dict) else {},
+                int(_number(row, "exchanges")),
             )
 
 

@@ -42,7 +42,7 @@ def around(store: Store, centre: Note, depth: int = 1) -> Graph:
     notes, ring = {centre.id: centre}, [centre]
     retired = store.index.load("area = 'memories' AND status != 'active' AND checkout = ''", [])
     for _ in range(depth):
-        found = {other.id: other for note in ring for other in _neighbours(store, note)}
+        found = {other.id: other for note in ring for other in neighbours(store, note)}
         found |= {old.id: old for old in retired.values() if old.replaced_by in notes}
         ring = [note for note in found.values() if note.id not in notes]
         notes |= {note.id: note for note in ring}
@@ -101,7 +101,8 @@ def _outgoing(store: Store, note: Note) -> Iterator[tuple[Note, str]]:
             yield other, "episode" if other.type == "episode" else "link"
 
 
-def _neighbours(store: Store, note: Note) -> Iterator[Note]:
+def neighbours(store: Store, note: Note) -> Iterator[Note]:
+    """The notes that it links to, then those that link to it. One may come twice."""
     yield from (other for other, _ in _outgoing(store, note))
     yield from store.index.with_facet("link", note.path.stem.casefold(), _EVERY_STATUS)
     yield from store.index.with_facet("related", note.short_id, _EVERY_STATUS)

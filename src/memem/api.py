@@ -17,6 +17,7 @@ from memem.text.globs import relative
 from memem.vault.note import GLOBAL, Note, note_type
 
 if TYPE_CHECKING:
+    from memem.context.layout import Briefing
     from memem.mining.pipeline import MiningReport, Progress
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
@@ -142,6 +143,21 @@ class Memem:
         exchanges = self.store.read(ask)
         self._log("search", query, [], started, exchanges=len(exchanges))
         return exchanges
+
+    def context(self, query: str | None = None) -> "Briefing":
+        """What a session here is told at its start, or on one subject: `.text` and `.ids`."""
+        from memem.context.briefing import query_context, session_context
+
+        if query is None:
+            return session_context(self.store)
+        _check_search(query, 0)
+        return query_context(self.store, query)
+
+    def why(self, path: PathArgument) -> list[Note]:
+        """The notes about a file or a folder, given from the working folder or the repository."""
+        from memem.context.point_of_action import why
+
+        return why(self.store, str(path))
 
     def timeline(self, id: str, before: int = 5, after: int = 5) -> "Timeline":
         """A note, with those of its project or linked to it that came just before and after."""

@@ -109,6 +109,7 @@ def _insert_contents(
     db.execute("INSERT INTO records VALUES (?, ?)", (number, json.dumps(record)))
     facets = facets | {
         "tag": [tag.casefold() for tag in note.tags],
+        "pinned": ["true"] if note.pinned else [],
         "path": note.paths,
         "error": note.errors,
         "link": [name.casefold() for name in note.links],

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,13 @@ AREAS = (MEMORIES, EPISODES, PROJECTS, REVIEW)
 # Weights of title, body and keys.
 COLUMN_WEIGHTS = (1.0, 1.0, 1.0)
 
+# What an impatient index reads before it gives up: so many files, or so much processor time.
+_QUICK_FILES, _QUICK_SECONDS = 300, 0.75
+
+
+class BehindError(Exception):
+    """An impatient index has too much to read. The cache is as it was."""
+
 
 def match_expression(terms: Iterable[str]) -> str:
     """The one place where terms become FTS5 syntax: any of them, each taken literally."""
@@ -36,6 +44,8 @@ class NoteIndex:
         self._team = ""
         self.team_project = ""
         """The project that the checkout's team notes belong to, whatever they say themselves."""
+        self.impatient = False
+        """For hooks: raise `BehindError` instead of a long catch-up, and hardly wait for a lock."""
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -193,12 +203,20 @@ class NoteIndex:
         stored = self.db.execute("SELECT signature FROM listings WHERE checkout = ?", (checkout,))
         if stored.fetchone() == (signature,):
             return
+        version = self.db.execute("PRAGMA data_version").fetchone()
+        changed, deadline = self._changed(listing, checkout), time.process_time() + _QUICK_SECONDS
+        if self.impatient:
+            if len(changed) > _QUICK_FILES:
+                raise BehindError
+            self.db.execute("PRAGMA busy_timeout = 100")
         with self.cache.writing() as db:
-            rows = db.execute("SELECT file, signature FROM notes WHERE checkout = ?", (checkout,))
-            known = {os.fsdecode(file): signed for file, signed in rows}
-            for file in sorted({file for file, _ in listing.items() ^ known.items()}):
+            if self.cache.private or db.execute("PRAGMA data_version").fetchone() != version:
+                changed = self._changed(listing, checkout)  # another process wrote meanwhile
+            for file in changed:
                 from memem.index import ingest  # only when something changed: it loads YAML
 
+                if self.impatient and time.process_time() > deadline:
+                    raise BehindError
                 ingest.remove(db, file)
                 # Even a file that is not listed is tried: a writer may have just made it.
                 if _is_note(file, follow_links=not checkout) and file.startswith(str(root)):
@@ -207,6 +225,11 @@ class NoteIndex:
                 elif file in listing:
                     signature = ""
             db.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", (checkout, signature))
+
+    def _changed(self, listing: Listing, checkout: str) -> list[str]:
+        rows = self.db.execute("SELECT file, signature FROM notes WHERE checkout = ?", (checkout,))
+        known = {os.fsdecode(file): signed for file, signed in rows}
+        return sorted({file for file, _ in listing.items() ^ known.items()})
 
 
 def _is_note(file: str, *, follow_links: bool) -> bool:

@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from memem.integrations.hooks.event import EVENTS
+from memem_cli.hook import run_hook
+from memem_cli.options import Group
+
+GROUP = Group.ASSISTANTS
+
+
+def command(
+    event: Annotated[
+        str, typer.Argument(metavar="EVENT", help=f"{', '.join(EVENTS)}, statusline or drain.")
+    ],
+    client: Annotated[str, typer.Option("--client", help="Whose input this is.")] = "claude",
+) -> None:
+    """Answer an assistant's hook. It reads the event as JSON, and always exits 0.
+
+    `statusline` prints one line for a status bar, and `drain` mines what hooks have queued.
+
+    Example: `echo '{"prompt": "how are prices stored?"}' | memem hook prompt`
+    """
+    run_hook([event, "--client", client])

@@ -1,0 +1,23 @@
+"""`memem hook EVENT`, which assistants run. It starts fast, and exits 0 whatever happens."""
+
+import gc
+import os
+import sys
+
+
+def run_hook(arguments: list[str]) -> None:
+    if arguments[:1] != ["drain"]:
+        gc.disable()  # the process is over before a collection would pay
+    try:
+        from memem.integrations.hooks.dispatch import respond
+
+        if output := respond(arguments, _read_input):
+            sys.stdout.buffer.write(f"{output}\n".encode(errors="replace"))
+            sys.stdout.buffer.flush()
+    finally:
+        # Also skips tearing the interpreter down, which takes as long as starting it.
+        os._exit(0)
+
+
+def _read_input() -> bytes:
+    return b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()

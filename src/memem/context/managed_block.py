@@ -1,0 +1,215 @@
+"""One block of memory in a rules file such as CLAUDE.md. Every byte outside it stays."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from memem import files
+from memem.context.briefing import session_context
+from memem.errors import ConflictError, MememError
+from memem.projects.git import find_checkout, run_git
+from memem.settings import Settings
+from memem.store import Store
+from memem.text.markdown import newline_of
+
+START = "<!-- memem:start -->"
+END = "<!-- memem:end -->"
+
+_NOTICE = "<!-- memem rewrites this block. To change it, edit the notes in your vault. -->"
+_CORTEX = ("<!-- CORTEX:START -->", "<!-- CORTEX:END -->")
+_USUAL_FILES = ("CLAUDE.md", "AGENTS.md")
+_CURSOR_HEADER = "---\ndescription: Project memory from memem\nalwaysApply: true\n---\n"
+_ENABLED = "managed-blocks.json"
+_FENCE = r"(?ms)^ {0,3}(`{3,}|~{3,})[^`\n]*$.*?^ {0,3}\1[`~]*[ \t\r]*$"
+
+
+def default_file(store: Store) -> Path:
+    """The project's file that has a block, else CLAUDE.md or AGENTS.md, whichever exists."""
+    top = store.checkout.top if store.checkout else store.cwd
+    present = [top / name for name in _USUAL_FILES if (top / name).is_file()]
+    marked = [path for path in present if re.search("(memem|CORTEX):(start|START)", _text(path))]
+    return (marked or present or [top / _USUAL_FILES[0]])[0]
+
+
+def enable(store: Store, path: Path) -> bool:
+    """Write the block, and keep it fresh after mining. Returns whether the file changed."""
+    path = _checked(store, path)
+    with _enabled(store.settings) as blocks:
+        existed, before = path.exists(), _text(path)
+        changed = write(store, path)
+        # What `remove` needs to give the file back as it was.
+        origin = {"created": not existed, "gap": _gap(before) if not _span(before, path) else ""}
+        blocks[str(path)] = origin | blocks.get(str(path), {}) | _place(store, path)
+    return changed
+
+
+def write(store: Store, path: Path) -> bool:
+    """Bring the block up to date once. Returns whether the file changed."""
+    path = _checked(store, path)
+    original = files.read_bytes(path)
+    return _replace(path, original, _with_block(store, path, original))
+
+
+def preview(store: Store, path: Path) -> str:
+    """The file's text as `write` would leave it."""
+    path = _checked(store, path)
+    return _with_block(store, path, files.read_bytes(path))
+
+
+def refresh(store: Store) -> list[Path]:
+    """Rewrite the enabled blocks, and return the files that changed.
+
+    A block or file that a person has deleted is no longer enabled. One file's fault is raised
+    after the others are done.
+    """
+    changed, problems = [], []
+    if not enabled(store.settings):
+        return []
+    with _enabled(store.settings) as blocks:
+        for name, block in list(blocks.items()):
+            path = Path(name)
+            if block.get("vault") != str(store.root) or not path.parent.is_dir():
+                continue
+            settings = replace(store.settings, project=block.get("project", ""))
+            try:
+                if not _span(_text(path), path):
+                    del blocks[name]
+                    continue
+                with closing(Store(settings, Path(block["folder"]))) as there:
+                    changed += [path] if write(there, path) else []
+            except MememError as error:
+                problems.append(str(error))
+            except OSError as error:
+                problems.append(f"Cannot write {path}: {error.strerror}. Check its permissions.")
+    if problems:
+        raise MememError(" ".join(problems))
+    return changed
+
+
+def remove(store: Store, path: Path) -> bool:
+    """Take the block out, and the file too if it was made for it. Returns whether there was one."""
+    path = Path(os.path.realpath(store.cwd / path))
+    with _enabled(store.settings) as blocks:
+        original, text = files.read_bytes(path), _text(path)
+        span = _span(text, path)
+        block = blocks.pop(str(path), {})
+        if not span:
+            return False
+        before, after = text[: span[0]], re.sub(r"\A\r?\n", "", text[span[1] :])
+        before = before if after else before.removesuffix(block.get("gap", ""))
+        if block.get("created") and (before + after).strip() in ("", _CURSOR_HEADER.strip()):
+            path.unlink()
+            return True
+        return _replace(path, original, before + after)
+
+
+def enabled(settings: Settings) -> list[Path]:
+    return [Path(name) for name in files.read_state(settings.state_dir / _ENABLED)]
+
+
+def is_shared(settings: Settings, path: Path) -> bool:
+    """Whether the file may be committed: it is in a repository that does not ignore it."""
+    checkout = find_checkout(path.parent, settings.home)
+    return bool(checkout and not run_git(settings, checkout.top, "check-ignore", "--", str(path)))
+
+
+def _with_block(store: Store, path: Path, original: bytes | None) -> str:
+    if original is None:
+        text = _CURSOR_HEADER if path.suffix == ".mdc" else ""
+    else:
+        text = files.decode(original, "surrogateescape")
+    span = _span(text, path) or _span(text, path, _CORTEX)
+    with closing(Store(store.settings, _folder_of(store, path))) as there:
+        briefing = session_context(there, shared=is_shared(store.settings, path))
+    # In a rules file, `@path` would load that file into every session.
+    content = re.sub(r"(?<![\w\\])@(?=\S)", r"\\@", briefing.text) or "No notes yet."
+    newline = newline_of(text)
+    block = "\n".join((START, _NOTICE, "", content, END)).replace("\n", newline)
+    if span:
+        return text[: span[0]] + block + text[span[1] :]
+    return text + _gap(text) + block + newline
+
+
+def _gap(text: str) -> str:
+    return newline_of(text) * (1 if text.endswith("\n") else 2) if text else ""
+
+
+def _span(text: str, path: Path, markers: tuple[str, str] = (START, END)) -> tuple[int, int] | None:
+    """Where the block is. A marker in a sentence or a code sample is only being talked about."""
+    samples = [fence.span() for fence in re.finditer(_FENCE, text)]
+    found = [
+        marker
+        for marker in re.finditer(rf"(?m)^[ \t]*({'|'.join(markers)})[ \t]*\r?$", text)
+        if not any(start < marker.start() < end for start, end in samples)
+    ]
+    if not found:
+        return None
+    if tuple(marker[1] for marker in found) != markers:
+        lines = ", ".join(str(text.count("\n", 0, marker.start()) + 1) for marker in found)
+        raise MememError(
+            f"{path} has damaged markers (line {lines}), so it was left as it is; keep one "
+            f"{markers[0]} and then one {markers[1]}, each on its own line, or delete the block."
+        )
+    return found[0].start(1), found[1].end(1)
+
+
+def _checked(store: Store, path: Path) -> Path:
+    """The file itself, with links followed."""
+    named = store.cwd / path
+    path = Path(os.path.realpath(named))
+    if path.exists() and not path.is_file():
+        raise MememError(f"{named} is not a file; name one, such as CLAUDE.md.")
+    if ".git" in path.parts or path.is_relative_to(os.path.realpath(store.root)):
+        raise MememError(f"{named} is inside .git or the vault; name a file such as CLAUDE.md.")
+    checkout = find_checkout(named.parent, store.settings.home)
+    if checkout and not path.is_relative_to(checkout.top):
+        raise MememError(f"{named} is a link that leads out of its repository; name {path} itself.")
+    return path
+
+
+def _folder_of(store: Store, path: Path) -> Path:
+    """Whose memory the file gets. One that all projects read, in the home folder, gets none's."""
+    here = Path(os.path.realpath(store.cwd))
+    in_project = path.is_relative_to(here) and not store.settings.home.resolve().is_relative_to(
+        here
+    )
+    return (
+        here if in_project and not find_checkout(path.parent, store.settings.home) else path.parent
+    )
+
+
+def _place(store: Store, path: Path) -> dict[str, str]:
+    folder = str(_folder_of(store, path))
+    return {"folder": folder, "vault": str(store.root), "project": store.settings.project}
+
+
+def _replace(path: Path, original: bytes | None, text: str) -> bool:
+    def require_unchanged() -> None:
+        if files.read_bytes(path) != original:
+            raise ConflictError(f"{path} was edited meanwhile, and that edit stays; try again.")
+
+    data = files.encode_like(text, original)
+    if data != original:
+        files.write_atomic(path, data, last_check=require_unchanged)
+    return data != original
+
+
+def _text(path: Path) -> str:
+    return files.decode(files.read_bytes(path) or b"", "surrogateescape")
+
+
+@contextmanager
+def _enabled(settings: Settings) -> Iterator[dict[str, dict[str, Any]]]:
+    path = settings.state_path(_ENABLED)
+    with FileLock(f"{path}.lock"):
+        stored = files.read_state(path)
+        blocks = dict(stored)
+        yield blocks
+        if blocks != stored:
+            files.write_state(path, blocks)

@@ -1,0 +1,44 @@
+"""A profile's bullets as entries. People edit bullets and notes alike, and either edit shows."""
+
+from memem import files
+from memem.context import render
+from memem.context.layout import Entry
+from memem.store import Store
+from memem.text.plain import one_line
+from memem.vault.note import Note
+from memem.vault.profiles import Bullet, profile_path, read_profile
+
+
+def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[Entry]:
+    """What a person wrote comes first; then mined bullets, newest first."""
+    if not profile_path(store.root, project).is_file():
+        return []
+    in_scope = {name.casefold() for name in scope}
+    written, mined = [], []
+    for bullet in read_profile(store.root, project):
+        if not bullet.source:
+            written.append(Entry(render.quote(bullet.text).replace("  >", "- >", 1)))
+        elif (note := store.index.named(bullet.source)) and (
+            note.active and note.project.casefold() in in_scope
+        ):
+            mined.append((note, bullet))
+    mined.sort(key=lambda pair: pair[0].created, reverse=True)
+    return list(dict.fromkeys(written)) + [_entry(note, bullet) for note, bullet in mined]
+
+
+def _entry(note: Note, bullet: Bullet) -> Entry:
+    if _was_edited(note, bullet):
+        return Entry(f"- {render.label(note)}\n{render.quote(bullet.text)}", note)
+    return Entry(render.whole(note), note)
+
+
+def _was_edited(note: Note, bullet: Bullet) -> bool:
+    if bullet.text in (one_line(note.body), note.title):
+        return False
+    if not note.protected:
+        return True
+    # The note was edited. Its checksum still tells whether the bullet has the first wording.
+    from memem.vault.note_format import checksum
+
+    first_wording = checksum(bullet.text, note.path).partition("-")[0]
+    return first_wording.encode() not in (files.read_bytes(note.path) or b"")

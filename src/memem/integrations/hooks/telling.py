@@ -1,0 +1,158 @@
+"""The events that tell the assistant something: a start, a prompt, and a tool's work."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from zlib import crc32
+
+from memem.context.layout import Briefing, listing
+from memem.context.session import SessionRecord
+from memem.index.filters import Filter
+from memem.index.notes import BehindError
+from memem.integrations import queue
+from memem.integrations.hooks.event import Event
+from memem.settings import Settings
+from memem.store import Store
+from memem.vault.note import Note
+
+_MOST_NOTES = 4
+_MACHINE_PROMPTS = ("<task-notification", "<agent-notification", "<teammate-message")
+
+
+class Teller:
+    """One hook's view of its session."""
+
+    def __init__(self, settings: Settings, event: Event, folder: Path) -> None:
+        self.settings, self.event = settings, event
+        self.record = SessionRecord(settings, event.session, event.agent)
+        self.store = Store(settings, Path(self.record.folder or folder))
+        self.store.index.impatient = True
+        self._started = time.perf_counter()
+
+    def session_start(self) -> str:
+        self._note_session()
+        if self.event.source not in ("resume", "fork"):
+            self.record.forget_told()
+        if self.event.source == "compact":
+            self.record.note(compacted="yes")
+        try:
+            return self._brief()
+        finally:
+            if queue.has_leftovers(self.settings, self.event.transcript):
+                queue.start_miner(self.settings, self.store.cwd)
+
+    def prompt(self) -> str:
+        self._note_session()
+        if self.record.value("briefing") == "owed":
+            return self._brief()
+        prompt = self.event.prompt
+        if self.settings.injection_mode != "auto" or prompt.lstrip().startswith(_MACHINE_PROMPTS):
+            return ""
+        from memem.context.relevance import relevant_notes
+
+        def ask() -> tuple[list[Note], list[str]]:
+            return relevant_notes(self.store, prompt, Filter(projects=self.store.project().scope))
+
+        try:
+            notes, words = self.store.read(ask)
+        except BehindError:
+            queue.start_miner(self.settings, self.store.cwd)
+            return ""
+        # Only the words that notes hold are logged: the prompt may be paused, excluded or secret.
+        return self._tell("Active Memory Slice", notes, "hook_auto", " ".join(words))
+
+    def file_opened(self) -> str:
+        from memem.context.point_of_action import in_repository, notes_about
+
+        cwd = self.store.cwd / self.event.cwd
+        paths = [in_repository(self.store, path, cwd) for path in self.event.files]
+        for path in paths:
+            self.record.note(file=path)
+        opened = self.record.claim(f"file {path}" for path in paths)
+        paths = [path for path in paths if f"file {path}" in opened]
+        notes = self._as_cached(
+            lambda: [n for path in paths for n in notes_about(self.store, path)]
+        )
+        return self._tell("Notes about this file", notes, "hook_file", " ".join(paths))
+
+    def command_failed(self) -> str:
+        from memem.context.point_of_action import fixes_for
+
+        notes = self._as_cached(lambda: fixes_for(self.store, self.event.error))
+        return self._tell("This error was seen before", notes, "hook_error", "")
+
+    def _as_cached(self, question: Callable[[], list[Note]]) -> list[Note]:
+        """Tools run too often to list the vault each time. What is told is checked, though."""
+        if self.settings.injection_mode != "auto":
+            return []
+        try:
+            return self.store.read(question, refresh=False) and self.store.read(question)
+        except BehindError:
+            return []
+
+    def _brief(self) -> str:
+        from memem.context.briefing import session_context
+
+        # On resume the client adds no unchanged text. The session's own episode would change it.
+        own = self.event.session if self.event.source == "resume" else ""
+        try:
+            briefing = session_context(self.store, without_session=own)
+        except BehindError:
+            self.record.note(briefing="owed")
+            queue.start_miner(self.settings, self.store.cwd)
+            return ""
+        self.record.note(briefing="given")
+        self.record.claim(map(_key, briefing.notes))
+        return self._logged(briefing, "hook_session_start", "")
+
+    def _tell(self, heading: str, notes: list[Note], call_type: str, query: str) -> str:
+        told = self.record.was_told()
+        new = [note for note in notes if _key(note) not in told and not self._is_in_context(note)]
+        briefing = listing(heading, new[:_MOST_NOTES], self.settings.slice_tokens)
+        if not briefing.notes:
+            return ""
+        ours = self.record.claim(map(_key, briefing.notes))
+        kept = [note for note in briefing.notes if _key(note) in ours]
+        briefing = listing(heading, kept, self.settings.slice_tokens, out_of=len(new))
+        return self._logged(briefing, call_type, query)
+
+    def _is_in_context(self, note: Note) -> bool:
+        """What the assistant itself found in this session, it still has in front of it."""
+        return (
+            bool(note.mined_by)
+            and note.source_session == self.event.session
+            and note.type in ("bugfix", "insight", "problem")
+            and not (self.event.agent or self.event.error or self.record.value("compacted"))
+        )
+
+    def _logged(self, briefing: Briefing, call_type: str, query: str) -> str:
+        if briefing.text:
+            from memem.recall.log import log_recall
+
+            log_recall(
+                self.settings,
+                call_type,
+                query,
+                briefing.ids,
+                source="hook",
+                latency_ms=(time.perf_counter() - self._started) * 1000,
+                session=self.event.session,
+                project=self.store.read(self.store.project, refresh=False).name,
+                tokens=briefing.tokens,
+            )
+        return briefing.text
+
+    def _note_session(self) -> None:
+        checkout = self.store.checkout
+        self.record.note(
+            folder=str(self.store.cwd),
+            top=str(checkout.top) if checkout else "",
+            client=self.settings.environ.get("CLAUDE_PID", ""),
+            ended="",
+        )
+        queue.keep_open(self.settings, self.event, self.store.cwd)
+
+
+def _key(note: Note) -> str:
+    """A note that was edited since it was told is news."""
+    return f"{note.id} {crc32(note.body.encode(errors='replace')):x}"

@@ -1,0 +1,193 @@
+"""The detached miner. One runs at a time; it drains the queue, tidies up and exits."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from memem import faults
+from memem.context import session
+from memem.integrations import queue
+from memem.integrations.queue import Job
+from memem.settings import Settings, variable_for
+from memem.store import Store
+
+if TYPE_CHECKING:
+    from memem.mining.pipeline import MiningReport
+
+LOCK_NAME = "miner.lock"
+# Stop can come before the client has written the turn's last message.
+_FLUSH_SECONDS = 0.25
+_POLL_SECONDS = 0.2
+
+
+def drain(settings: Settings, handed_over: list[str] | None = None) -> None:
+    """Mine what is queued and what other sessions left, unless a miner is doing so already."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # so that the terminal's Ctrl-C and hang-up are not ours
+            os.setsid()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    queue.accept_payloads(settings, handed_over or [])
+    if settings.hook_disable:
+        return
+    lock, tried = FileLock(settings.state_path(LOCK_NAME)), set[Path]()
+    while True:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return
+        try:
+            _mine_queue(settings, tried)
+        finally:
+            lock.release()
+        # A hook that queued just before the release found the lock taken, and left it to us.
+        if not queue.waiting(settings).keys() - tried:
+            return
+
+
+def is_running(settings: Settings) -> bool:
+    try:
+        with FileLock(settings.state_path(LOCK_NAME), blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _mine_queue(settings: Settings, tried: set[Path]) -> None:
+    """A job stays queued until it is done. One that fails waits for the next miner."""
+    is_first = not tried
+    if new := queue.waiting(settings).keys() - tried:
+        time.sleep(min(_FLUSH_SECONDS, max(0, _FLUSH_SECONDS - min(map(queue.age, new)))))
+    else:
+        with _recorded(settings, "hook"), closing(Store(settings, _folder(settings))) as store:
+            store.read(lambda: None)  # a hook found the cache cold
+    queued = {path: job for path, job in queue.waiting(settings).items() if path in new}
+    tried |= new
+    jobs = _merged([*(queue.leftovers(settings) if is_first else ()), *queued.values()])
+    failed = []
+    for batch in _batches(jobs):
+        # One at a time after a failure, so that a bad transcript holds up no other.
+        if not _mine(settings, batch, set(tried)):
+            failed += [job for job in batch if len(batch) == 1 or not _mine(settings, [job], tried)]
+    kept = {job.transcript: path for path, job in sorted(queued.items(), key=lambda i: i[1].final)}
+    for path in queued.keys() - {kept.get(job.transcript) for job in failed}:
+        path.unlink(missing_ok=True)
+    if jobs and not failed:
+        faults.clear(settings, "mining")
+    session.prune(settings)
+
+
+def _mine(settings: Settings, jobs: list[Job], tried: set[Path]) -> bool:
+    from memem.context import managed_block
+    from memem.mining.pause import paused_since
+    from memem.mining.pipeline import mine
+
+    try:
+        with closing(_store_for(settings, jobs[0])) as store:
+            with _rules_meanwhile(settings, tried) as added:
+                report = mine(store, _transcripts(jobs), background=True, final=jobs[0].final)
+            report.added += [note for other in added for note in other.added]
+            for job in jobs if jobs[0].final and not paused_since(settings) else ():
+                queue.close(settings, job)
+            with _recorded(settings, "upkeep"):
+                from memem.upkeep.routine import after_mining
+
+                after_mining(store, report, list(dict.fromkeys(Path(job.folder) for job in jobs)))
+            with _recorded(settings, "managed-block"):
+                managed_block.refresh(store)
+    except Exception as error:
+        faults.record_error(settings, "mining", error)
+        return False
+    for problem in report.problems[:5]:
+        faults.log(settings, "transcript", problem)
+    return True
+
+
+@contextmanager
+def _rules_meanwhile(settings: Settings, tried: set[Path]) -> "Iterator[list[MiningReport]]":
+    """A model can take minutes, and what is said meanwhile must be recallable by the next prompt.
+
+    So new jobs get capture and rules at once. They stay queued for the rest.
+    """
+    from memem.mining.pipeline import mine
+
+    done, seen = threading.Event(), set(tried)
+    reports: list[MiningReport] = []
+
+    def watch() -> None:
+        while not done.wait(_POLL_SECONDS):
+            for path, job in queue.waiting(settings).items():
+                if path not in seen and queue.age(path) > _FLUSH_SECONDS:
+                    seen.add(path)
+                    # A fault is met again, and recorded, when the job's turn comes.
+                    with (
+                        suppress(Exception),
+                        closing(_store_for(settings, job, llm="none")) as store,
+                    ):
+                        reports.append(
+                            mine(store, _transcripts([job]), background=True, final=False)
+                        )
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield reports
+    finally:
+        done.set()
+        watcher.join()
+
+
+@contextmanager
+def _recorded(settings: Settings, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        faults.record_error(settings, kind, error)
+    else:
+        faults.clear(settings, kind)
+
+
+def _store_for(settings: Settings, job: Job, llm: str = "") -> Store:
+    """The settings that the job's own session had."""
+    environ = dict(settings.environ)
+    for name in queue.CARRIED:
+        while variable := variable_for(name, environ):
+            del environ[variable]
+    own = Settings.load(environ | job.variables)
+    if not own.obsidian_vault.is_dir() and not own.obsidian_vault.parent.is_dir():
+        own = replace(own, obsidian_vault=settings.obsidian_vault)  # it was moved, or mistyped
+    return Store(replace(own, llm=llm or own.llm), Path(job.folder))
+
+
+def _merged(jobs: Iterable[Job]) -> list[Job]:
+    """One job for each transcript, which is final if any of them is."""
+    merged: dict[str, Job] = {}
+    for job in jobs:
+        merged[job.transcript] = job._replace(
+            final=job.final or merged.get(job.transcript, job).final
+        )
+    return list(merged.values())
+
+
+def _batches(jobs: list[Job]) -> list[list[Job]]:
+    """Jobs that one run can mine together; running sessions first, as somebody is waiting."""
+    batches: dict[tuple[bool, str], list[Job]] = {}
+    for job in jobs:
+        batches.setdefault((job.final, repr(job.variables)), []).append(job)
+    return [batches[key] for key in sorted(batches)]
+
+
+def _transcripts(jobs: list[Job]) -> list[Path]:
+    """A session that ends before its first prompt has no file."""
+    return [Path(job.transcript) for job in jobs if os.path.isfile(job.transcript)]
+
+
+def _folder(settings: Settings) -> Path:
+    return Path(settings.environ.get("CLAUDE_PROJECT_DIR") or ".").absolute()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memem.recall.results import Exchange, Hit
     from memem.upkeep.sharing import Shared
     from memem.upkeep.timeline import Timeline
+    from memem.upkeep.verify import VerifyReport
     from memem.vault.journal import Operation
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -216,6 +217,12 @@ class Memem:
         from memem.upkeep.sharing import share
 
         return share(self.store, _several(ids))
+
+    def verify(self, *, project: str | None = None, team: bool = False) -> "VerifyReport":
+        """Mark the notes whose files or symbols are gone; with `team`, only the shared ones."""
+        from memem.upkeep.verify import verify
+
+        return verify(self.store, project=project, team=team)
 
     def log(self, limit: int | None = None) -> "list[Operation]":
         """The operations of the last 30 days, newest first."""

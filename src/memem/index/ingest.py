@@ -55,6 +55,8 @@ def add(db: sqlite3.Connection, file: str, root: Path, checkout: str, *, ours: b
     note = read_note(document, path, root=root, modified=clock.from_epoch(max(0, status.st_mtime)))
     if area == EPISODES:
         note = replace(note, type="episode")
+    for (paths,) in db.execute("SELECT paths FROM followed WHERE id = ?", (note.id,)).fetchall():
+        note = replace(note, paths=tuple(dict.fromkeys((*note.paths, *json.loads(paths)))))
     problem = document.problem
     if "\ufffd" in text and area != EPISODES:
         problem = "some of its text is not UTF-8; save it as UTF-8"

@@ -172,6 +172,23 @@ class NoteIndex:
             db.executemany("INSERT OR REPLACE INTO stale VALUES (?, ?)", reasons.items())
             db.execute("DELETE FROM stale WHERE reason = ''")
 
+    def followed_paths(self) -> dict[str, tuple[str, ...]]:
+        """By id, the new paths of files that were renamed. They count among a note's `paths`."""
+        rows = self.db.execute("SELECT id, paths FROM followed")
+        return {note_id: tuple(json.loads(paths)) for note_id, paths in rows}
+
+    def set_followed_paths(self, paths: Mapping[str, tuple[str, ...]]) -> None:
+        """Cache these; the next refresh reads the notes whose paths have changed again."""
+        known = self.followed_paths()
+        changed = [(i, json.dumps(new)) for i, new in paths.items() if new != known.get(i, ())]
+        if changed:
+            with self.cache.writing() as db:
+                db.executemany("INSERT OR REPLACE INTO followed VALUES (?, ?)", changed)
+                db.execute("DELETE FROM followed WHERE paths = '[]'")
+                ids = [row[:1] for row in changed]
+                db.executemany("UPDATE notes SET signature = 0 WHERE id = ?", ids)
+                db.execute("UPDATE listings SET signature = ''")
+
     def load(
         self, condition: str, values: Sequence[object], limit: int | None = None
     ) -> dict[int, Note]:

@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 1
+VERSION = 2
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -29,6 +29,7 @@ CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value
     WITHOUT ROWID;
 CREATE INDEX by_note ON facets (number);
 CREATE TABLE stale (id TEXT PRIMARY KEY, reason TEXT);
+CREATE TABLE followed (id TEXT PRIMARY KEY, paths TEXT);
 CREATE VIRTUAL TABLE words USING fts5(title, body, keys, tokenize = "{FTS_TOKENIZER}");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """

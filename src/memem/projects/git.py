@@ -47,7 +47,13 @@ def normalise_remote(url: str) -> str:
     return remote.rstrip("/").removesuffix(".git").rstrip("/")
 
 
-def run_git(settings: Settings, folder: Path, *arguments: str, stdin: str = "") -> str | None:
+def run_git(
+    settings: Settings,
+    folder: Path,
+    *arguments: str,
+    stdin: str = "",
+    success: tuple[int, ...] = (0,),
+) -> str | None:
     """Git's output, or None when it fails or is not installed."""
     import subprocess
 
@@ -64,7 +70,7 @@ def run_git(settings: Settings, folder: Path, *arguments: str, stdin: str = "") 
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return result.stdout.decode(errors="replace").strip() if result.returncode == 0 else None
+    return result.stdout.decode(errors="replace").strip() if result.returncode in success else None
 
 
 def commit_at(settings: Settings, folder: Path, stamp: str = "") -> str:

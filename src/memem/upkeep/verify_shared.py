@@ -1,0 +1,39 @@
+"""What a shared note records about the code, so that a clone without history can check it."""
+
+from memem import files
+from memem.errors import MememError
+from memem.projects.git import Checkout
+from memem.settings import Settings
+from memem.upkeep.verify_checkout import WorkingTree
+from memem.upkeep.verify_names import names_in
+from memem.vault.document import parse_document
+from memem.vault.note import Note
+
+PROPERTY = "verified"
+
+
+def record_code(settings: Settings, checkout: Checkout, note: Note) -> list[str]:
+    """What the note names that exists now: `path@blob` for a file, else the bare name."""
+    names = names_in(note)
+    try:
+        tree = WorkingTree(settings, checkout)
+        entries = []
+        for name in filter(None, map(tree.inside, names.paths)):
+            if found := tree.files.named(name):
+                blob = tree.blobs.get(found[0], "") if len(found) == 1 else ""
+                entries.append(f"{name}@{blob[:12]}" if blob else name)
+        return list(dict.fromkeys([*entries, *sorted(tree.defined(set(names.symbols)))]))
+    except MememError:
+        return []
+
+
+def recorded_code(note: Note) -> dict[str, str]:
+    """Each name that existed when the note was shared, with the start of its blob's hash."""
+    document = parse_document(files.decode(files.read_bytes(note.path) or b""))
+    recorded = {}
+    for entry in document.items(PROPERTY):
+        name, _, blob = entry.rpartition("@")
+        recorded |= {name: blob} if len(blob) == 12 and blob.isalnum() else {entry: ""}
+    if "shared" not in document.properties:  # written by hand: `paths` is what a person vouched for
+        recorded = dict.fromkeys(document.items("paths"), "") | recorded
+    return recorded

@@ -10,7 +10,7 @@ from typing import Any
 
 from memem import clock, files
 from memem.index.scan import file_signature
-from memem.text.plain import printable
+from memem.text.plain import printable, text_key
 from memem.text.terms import terms
 from memem.vault.document import Document, parse_document
 from memem.vault.episode import parse_episode
@@ -126,9 +126,14 @@ def _insert_contents(
         # People find their own notes by file name; ours are named after their titles.
         name = "" if note.source_type or note.path.stem == note.title else note.path.stem
         keys = " ".join((*note.keys, *note.tags, *note.paths, *note.errors, printable(name)))
-        columns = (" ".join(terms(text)) for text in (note.title, note.body, keys))
+        columns = [terms(text) for text in (note.title, note.body, keys)]
         db.execute(
-            "INSERT INTO words (rowid, title, body, keys) VALUES (?, ?, ?, ?)", (number, *columns)
+            "INSERT INTO words (rowid, title, body, keys) VALUES (?, ?, ?, ?)",
+            (number, *map(" ".join, columns)),
+        )
+        db.execute(
+            "UPDATE notes SET digest = ?, length = ? WHERE number = ?",
+            (text_key(note.title, note.body, *note.keys), sum(map(len, columns)), number),
         )
 
 

@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 2
+VERSION = 3
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -17,6 +17,7 @@ CREATE TABLE notes (
     area TEXT,  -- memories, episodes, projects or review; NULL when it could not be read
     id TEXT, shadowed INT DEFAULT 0,  -- another file has the same id
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
+    digest INT, length INT,  -- of a searchable note: a hash of its text, and its number of terms
     created TEXT, valid_at TEXT, invalid_at TEXT
 );
 CREATE INDEX by_id ON notes (id);

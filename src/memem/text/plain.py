@@ -42,7 +42,7 @@ def digest(*parts: str, length: int = 12) -> str:
     return "abcdef"[int(hashed[-4:], 16) % 6] + hashed[: length - 1]
 
 
-def text_key(text: str) -> int:
+def text_key(*parts: str) -> int:
     """A hash of a text that fits an SQLite integer, for caching what is computed from it."""
-    hashed = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    hashed = blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(hashed, signed=True)

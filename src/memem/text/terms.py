@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -12,6 +13,7 @@ TERM_PUNCTUATION = "_.+#"
 
 _CJK_RUN = f"([{CJK}]+)"
 _WORD = re.compile(r"\w+(?:['’]\w+|(?:\.\d+)+|\+\+|#(?!\w))?")
+_LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 _LONGEST_WORD = 80
 
@@ -42,8 +44,8 @@ def terms(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     """The terms that carry meaning: `terms` without stop words."""
-    stop_terms = _stop_terms()
-    return [term for term in terms(text) if term not in stop_terms]
+    stop = stop_terms()
+    return [term for term in terms(text) if term not in stop]
 
 
 def query_terms(text: str) -> list[str]:
@@ -51,9 +53,28 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(content_terms(text) or terms(text)))
 
 
+def words(text: str) -> list[str]:
+    """Distinct words in order, for a model to read: unstemmed, with no stop words or numbers."""
+    if not text.isascii():
+        text = re.sub(_CJK_RUN, _spaced_bigrams, unicodedata.normalize("NFKC", text))
+    found = dict.fromkeys(_LETTERS.findall(text))
+    return list(dict.fromkeys(chain.from_iterable(map(_plain_words, found))))
+
+
 @lru_cache(maxsize=1)
-def _stop_terms() -> frozenset[str]:
+def stop_terms() -> frozenset[str]:
     return frozenset(_stem(word) for word in _STOP_WORDS.split())
+
+
+def _spaced_bigrams(run: re.Match[str]) -> str:
+    return f" {' '.join(map(str.__add__, run[0], run[0][1:])) or run[0]} "
+
+
+@lru_cache(maxsize=100_000)
+def _plain_words(word: str) -> tuple[str, ...]:
+    word = word.replace("’", "'").removesuffix("'s").replace("'", "")[:_LONGEST_WORD]
+    parts = [part for part in _PART.findall(word) if len(part) > 1] if word.isascii() else [word]
+    return tuple(part.lower() for part in parts if _stem(part) not in stop_terms())
 
 
 @lru_cache(maxsize=200_000)

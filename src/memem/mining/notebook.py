@@ -1,8 +1,21 @@
 """The things that can be done to memory notes, each within its rails.
 
 Rules, models, `save` and importers decide what to do; they all do it through a `Notebook`.
+
+What must not be done automatically waits in `review/` as a proposal: a note with `proposal` (its
+kind), `target` (ids), `target_note` (links to them) and perhaps a one-line `reason`. Accepting:
+
+- `supersede`: the proposal becomes a memory, and the targets are retired in its favour.
+- `merge`: the same, and it also takes over the targets' evidence, paths, keys and tags.
+- `update`: the target takes the proposal's title and text.
+- `retire`: the targets are retired, in favour of the note whose id is in `keep`, if there is one.
+  The proposal's text only says why.
+
+Rejecting deletes the proposal, and records its wording and its `proposal_hash` as forgotten. So
+whoever finds the same thing on every run asks `was_proposed` first. See `upkeep.review`.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +26,7 @@ from memem.mining.naming import free_path, new_id
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.markdown import defuse, wikilink
-from memem.text.plain import printable, shorten
+from memem.text.plain import digest, printable, shorten
 from memem.text.redact import redact
 from memem.text.terms import query_terms
 from memem.transcripts.model import Message
@@ -21,9 +34,11 @@ from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.episode import Episode
-from memem.vault.forgotten import fingerprint
+from memem.vault.forgotten import fingerprint, read_forgotten
 from memem.vault.layout import MEMORIES, REVIEW
 from memem.vault.note import GLOBAL, Note
+
+PROPOSAL_KINDS = ("supersede", "update", "merge", "retire")
 
 _MOST_EVIDENCE = 25
 _MOST_BULLETS = 60
@@ -44,10 +59,16 @@ class Origin:
     time: str = ""
 
 
+def proposal_hash(kind: str, targets: Iterable[str]) -> str:
+    """What a proposal would do, however it is worded."""
+    return digest("proposal", kind, *sorted(targets))
+
+
 class Notebook:
     def __init__(self, store: Store, changes: Changes, origin: Origin) -> None:
         self.store, self.changes, self.origin = store, changes, origin
         self._touched: dict[Path, Note] = {}
+        self._proposal_hashes: dict[Path, str] = {}
         self._messages = {m.id: m for m in origin.episode.messages} if origin.episode else {}
 
     def message_of(self, candidate: Candidate) -> Message | None:
@@ -94,14 +115,35 @@ class Notebook:
         self.list_in_profile(note, candidate.profile_section)
         return note
 
-    def propose(self, candidate: Candidate, action: str, target: Note) -> Note:
-        """Leave a change to a protected note for a person: `supersede` or `update`."""
-        for waiting in self.store.index.in_area(REVIEW):
-            if fingerprint(waiting.body) == fingerprint(candidate.body):
+    def propose(
+        self,
+        candidate: Candidate,
+        kind: str,
+        *targets: Note,
+        reason: str = "",
+        keep: Note | None = None,
+    ) -> Note:
+        """Leave a change for a person. If it is waiting already, that proposal is returned."""
+        assert kind in PROPOSAL_KINDS, kind
+        ids = tuple(target.id for target in targets)
+        for waiting, key in self._waiting():
+            is_same_text = fingerprint(waiting.body) == fingerprint(candidate.body)
+            if key == proposal_hash(kind, ids) and (is_same_text or kind in ("merge", "retire")):
                 return waiting
-        link = "" if target.team else wikilink(target.path.stem)
-        proposal = {"proposal": action, "target": target.id, "target_note": link}
+        proposal: dict[str, Value] = {
+            "proposal": kind,
+            "target": ids,
+            "target_note": [wikilink(target.path.stem) for target in targets if not target.team],
+            "keep": keep.id if keep else "",
+            "reason": shorten(redact(reason), 300),
+        }
         return self._create(candidate, REVIEW, proposal)
+
+    def was_proposed(self, kind: str, *targets: Note) -> bool:
+        """Whether this kind of change to these notes is waiting, or has been rejected."""
+        key = proposal_hash(kind, (target.id for target in targets))
+        rejected = read_forgotten(self.changes.root).hashes
+        return key in rejected or any(key == waiting for _, waiting in self._waiting())
 
     def reinforce(self, note: Note, candidate: Candidate) -> Note:
         """A repeat adds its evidence and nothing else. A protected note stays as it is."""
@@ -110,9 +152,10 @@ class Notebook:
             return note
         return self._save(note.path, self._with_evidence(self._text(note), candidate))
 
-    def update(self, note: Note, candidate: Candidate) -> Note:
+    def update(self, note: Note, candidate: Candidate, *, by_person: bool = False) -> Note:
         """Give a note the candidate's better wording. Its id, file name and evidence stay."""
-        note, candidate = self._unprotected(note), _cleaned(candidate)
+        note = self.current(note) if by_person else self._unprotected(note)
+        candidate = _cleaned(candidate)
         text = note_format.replace_body(self._text(note), self._body(candidate), note.path)
         own = parse_document(text)
         lists = {
@@ -162,7 +205,18 @@ class Notebook:
             words = note.body if len(note.body) <= _LONGEST_BULLET else note.title
             profiles.add_bullet(self.changes, note.project, section, words, note.path.stem)
 
-    def _create(self, candidate: Candidate, area: str, more: dict[str, str]) -> Note:
+    def _waiting(self) -> Iterator[tuple[Note, str]]:
+        """Each proposal, with its hash."""
+        notes = {note.path: note for note in self.store.index.in_area(REVIEW)} | self._touched
+        for path, note in notes.items():
+            if path not in self._proposal_hashes and path.is_relative_to(self.store.root / REVIEW):
+                head = parse_document(self.changes.read(path) or "")
+                key = proposal_hash(head.text("proposal"), head.items("target"))
+                self._proposal_hashes[path] = key
+            if path in self._proposal_hashes:
+                yield note, self._proposal_hashes[path]
+
+    def _create(self, candidate: Candidate, area: str, more: dict[str, Value]) -> Note:
         candidate, project = _cleaned(candidate), self.project_of(candidate).name
         taken = frozenset(note.short_id for note in self._touched.values())
         path = free_path(self.store.index, self.changes, area, candidate.title)

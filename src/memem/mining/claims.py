@@ -17,6 +17,7 @@ _CHANGE = (
 )
 _DENIAL = (
     "not|no|never|cannot|without|avoid|neither|nor|no longer|instead of|rather than"
+    "|dont|doesnt|isnt|arent|cant|wont"
     "|而不是|不是|不再|不要|不能|不用|不得|禁止|严禁|没有|不|没|别|勿|未|无"
 )
 # These carry no claim of their own, so a repeat may add or lose them.
@@ -30,13 +31,18 @@ _LINKS = (
     "is are was were to from for in on at as of by with into and than over 是 为 在 从 到 把 和"
 )
 _FLAT = frozenset(("always", "never", "总是", "始终", "永远", "一律", "必须", "禁止", "严禁"))
+_OBJECTIONS = frozenset(("actually", "correction", "更正", "其实"))
 _SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
 
 _CHANGES, _DENIALS = frozenset(_CHANGE.split("|")), frozenset(_DENIAL.split("|"))
 _FILLERS, _LINKING = frozenset(_FILLER.split()), frozenset(_LINKS.split())
 _NUMBERS = {word: str(value) for value, word in enumerate(_SPELLED.split())}
 _PHRASES = sorted(
-    (w for w in _CHANGES | _DENIALS | _FILLERS | _FLAT if " " in w or not w.isascii()),
+    (
+        w
+        for w in _CHANGES | _DENIALS | _FILLERS | _FLAT | _OBJECTIONS
+        if " " in w or not w.isascii()
+    ),
     key=lambda phrase: (-len(phrase), phrase),
 )
 _LETTER = rf"[^\W{CJK}]"
@@ -96,7 +102,9 @@ def parse(sentence: str) -> Claim:
         if change_at is None and (lower in _CHANGES or lower == "instead of"):
             change_at = len(words)
         last = position == len(tokens) - 1
-        if lower in _DENIALS or lower.endswith("n't"):
+        if (last and lower == "now") or (position == 0 and lower in _OBJECTIONS):
+            change_at = 0  # it speaks of the whole sentence
+        elif lower in _DENIALS or lower.endswith("n't"):
             denied, phrase = True, phrase + 1
         elif lower in ",;，；" or (lower in _LINKING and not (last and lower == "on")):
             order.append(lower)
@@ -120,6 +128,8 @@ def _normal(token: str, *, first: bool) -> tuple[str, Kind]:
         or lower in "一二两三四五六七八九十百千万"
     ):
         return _NUMBERS.get(lower, re.sub(r",(?=\d{3})", "", lower)), "number"
+    if token.startswith("-"):
+        return token, "name"
     if not lower.isalpha() or any(map(str.isupper, token[1:])):
         return lower, "name"
     stem = next(iter(terms(lower)), lower)

@@ -182,8 +182,16 @@ def _swaps(a: Claim, b: Claim) -> bool:
 
 def _corrects(new: Claim, old: Claim) -> bool:
     if new.change_at is None:
-        return new.flat and old.flat and _reverses(new, old)
+        return (new.flat and old.flat and _reverses(new, old)) or _contradicts(new, old)
     return _reverses(new, old) or _rejects(new, old) or _changes_value(new, old)
+
+
+def _contradicts(new: Claim, old: Claim) -> bool:
+    """As in "72, not 60" and "don't use npm, use pnpm"."""
+    known = {word.text for word in old.words}
+    fresh = [word for word in new.words if word.text not in known and not word.denied]
+    denies = any(word.denied for word in new.words) and not {",", ";"}.isdisjoint(new.order)
+    return denies and bool(fresh) and fresh[0].link not in ("for", "in") and _rejects(new, old)
 
 
 def _reverses(a: Claim, b: Claim) -> bool:

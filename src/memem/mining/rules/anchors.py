@@ -8,6 +8,7 @@ from memem.mining.rules.finding import Finding
 from memem.mining.rules.wording import topic
 
 _MOST_PATHS = 3
+_SHORT_SUMMARY = 15
 _PATH = re.compile(r"(?<![A-Za-z0-9_./:~@-])(?:\./)?((?:[\w.*-]+/)*[\w.*-]+/?)", re.ASCII)
 _SOURCE_FILE = re.compile(
     r"[\w.*-]+\.(?:py|pyi|[cm]?[jt]sx?|go|rs|rb|exs?|java|kt|swift|c|h|cc|cpp|cs|php|sh|sql|vue|css"
@@ -19,9 +20,10 @@ _TELLING = re.compile(
     r"|refused|undefined|timed out|错误|失败"
 )
 _SPECIFIC = re.compile(r"(?:Error|Exception|error|fatal|panic)(?:\[\w+\]| TS\d+)?[:)] ?\S")
+_PASTED = re.compile(r"[\w.]*(?:Error|Exception|error|fatal|panic)(?:\[\w+\]| TS\d+)?: .+")
 _GENERIC = re.compile(
     r"(?i)\W*(?:exit code|traceback|error: (?:command failed|exit)|\d+ (?:failed|errors?|tests?)"
-    r"|failures?\W*$|errors?\W*$|total errors|raise |found \d+ error)"
+    r"|failures?\W*$|errors?\W*$|total errors|raise |found \d+ error|.*FAILED +\[)"
 )
 
 
@@ -34,17 +36,18 @@ def paths(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
         known = [path for path in edited if f"/{path}".endswith(f"/{word}")]
         if known or _looks_like_path(word):
             named += known[:1] or [f"{word}**" if word.endswith("/") else word]
+    named = [path for path in named if not any(o.endswith(f"/{path}") for o in named)]
     if named or (finding.by_user and finding.importance > 3):
         return tuple(dict.fromkeys(named))[:_MOST_PATHS]
-    if finding.turn is not exchange.closing and not finding.by_user:
-        # The edits that came straight after it, before the assistant spoke again.
+    if finding.turn is not exchange.closing and not finding.by_user and len(edited) > 1:
+        # The edits that came straight after it.
         after = finding.turn.position
-        until = min((r.position for r in exchange.replies if r.position > after), default=after + 9)
-        next_edits = {e.message.text for e in exchange.edits if after < e.position < until}
-        edited = [path for path in edited if path in next_edits] or edited
-    if len(edited) > _MOST_PATHS:
-        edited = [path for path in edited if topic(PurePosixPath(path).stem) & finding.topic]
-    return tuple(edited) if len(edited) <= _MOST_PATHS else ()
+        edited = [e.message.text for e in exchange.edits if after < e.position <= after + 2]
+    elif len(edited) > _MOST_PATHS or len(finding.turn.sentences) > _SHORT_SUMMARY:
+        concerned = [path for path in edited if topic(PurePosixPath(path).stem) <= finding.topic]
+        listed = [path for path in edited if PurePosixPath(path).name in finding.turn.message.text]
+        edited = concerned or listed
+    return tuple(filter(_inside, edited)) if len(edited) <= _MOST_PATHS else ()
 
 
 def _inside(path: str) -> bool:
@@ -54,26 +57,30 @@ def _inside(path: str) -> bool:
 def _looks_like_path(word: str) -> bool:
     if not _inside(word) or _PRODUCT.fullmatch(word) or re.match(r"[\w-]+\.\w+/", word):
         return False
-    return word.endswith("/") or bool(_SOURCE_FILE.fullmatch(word.rsplit("/", 1)[-1]))
+    return (word.endswith("/") and word != "./") or bool(
+        _SOURCE_FILE.fullmatch(word.rsplit("/", 1)[-1])
+    )
 
 
 def errors(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
     """The telling lines of the failure that a bug fix explains."""
     position = finding.turn.position
     earlier = exchange.previous.errors[-1:] if exchange.previous and not exchange.errors else []
-    for failure in reversed(
-        [*earlier, *(e for e in exchange.errors if e.position < position)][-4:]
-    ):
-        lines = telling_lines(failure.message.text)
+    failures = [*earlier, *(e for e in exchange.errors if e.position < position)][-4:]
+    for failure in reversed(failures):
+        lines = _telling_lines(failure.message.text)
         adjacent = position - failure.position <= 3 or len(exchange.errors) == 1
-        if lines and (
-            len(topic(" ".join(lines)) & finding.topic) >= 2 or (adjacent and not earlier)
-        ):
+        related = len(topic(" ".join(lines)) & finding.topic) >= 2
+        recent = failure is failures[-1] or position - failure.position <= 6
+        if lines and ((related and recent) or (adjacent and not earlier)):
             return lines
+    if exchange.prompt and exchange.troubled:
+        pasted = _telling_lines(exchange.prompt.message.text)
+        return tuple(found[0] for line in pasted if (found := _PASTED.search(line)))
     return ()
 
 
-def telling_lines(output: str) -> tuple[str, ...]:
+def _telling_lines(output: str) -> tuple[str, ...]:
     lines = [line.strip()[:200] for line in output[:8000].splitlines() if not line.startswith("$ ")]
     lines = [line for line in lines if _TELLING.search(line) and not _GENERIC.match(line)]
     return tuple(dict.fromkeys([line for line in lines if _SPECIFIC.search(line)] or lines))[:2]

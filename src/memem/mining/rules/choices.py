@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange, Turn
@@ -10,6 +10,7 @@ from memem.mining.rules.finding import Finding
 from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.mining.rules.wording import (
     claim,
+    dangles,
     headline,
     is_substantial,
     names,
@@ -37,7 +38,8 @@ _ORDINALS = ("1 a first 一", "2 b second 二", "3 c third 三", "4 d fourth 四
 _OPTION_LABEL = re.compile(r"(?i)(?:option|approach|方案|选项) ?[1-5a-e一二三四五]\W+")
 _ASSENT = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|sure|fine|agreed|sounds good|makes sense|go ahead|please"
-    r"|(?:let'?s )?(?:do|go with) (?:it|that)|好的?|可以|行|同意|就这么办|就这样|按你说的来?|吧)\W*)+"
+    r"|(?:let'?s )?(?:do|go with) (?:it|that)"
+    r"|好的?|可以|行|同意|就这么办|就这样|按你说的来?|吧)\W*)+"
 )
 _RECOMMENDS = re.compile(
     r"(?i)(?:i(?:'d| would)? (?:recommend|suggest|propose)|my recommendation is"
@@ -46,6 +48,10 @@ _RECOMMENDS = re.compile(
 _OFFERED_QUESTION = re.compile(
     r"(?i)(?:which|what|how|where)\b.*\b(?:should|do you|would you)\b.*\?$|.*(?:哪|什么).*？$"
 )
+_WHICH = re.compile(
+    r"(?i)(?:which|what) (.+?) (?:should (?:we|i)|(?:do|would) you \w+(?: me)? to) (.+)"
+)
+_ORDER = re.compile(r"(?i)(?:please|i|we|it|here|also|and)\b|请|我")
 _WISH = re.compile(
     r"(?i)\bi(?: don't| do not|'d| would)(?: \w+ly)? (?:want|love|like) |\bwe (?:don't|never) want "
     r"|我不想|我不希望|我希望"
@@ -59,10 +65,12 @@ def choices(exchange: Exchange) -> Iterator[Finding]:
         return
     yield from _answers(exchange, prompt)
     for sentence in exchange.asked[:4]:
-        if sentence.asks or sentence.has(Cue.HEDGE, Cue.MOMENT):
+        if sentence.asks or sentence.has(Cue.HEDGE, Cue.MOMENT) or " here" in sentence.text:
             continue
         words = without_filler(sentence.text).rstrip(".!。！吧 ")
         made = _by_number(exchange, words) or _by_name(exchange, sentence, words)
+        if not made and len(exchange.asked) == 1:
+            made = _by_name_alone(exchange, words)
         if not made and len(exchange.asked) <= 2 and _ASSENT.fullmatch(sentence.text):
             made = _by_assent(exchange)
         kind = "decision"
@@ -83,15 +91,19 @@ def _answers(exchange: Exchange, prompt: Turn) -> Iterator[Finding]:
     """A client's question dialog is read as the question, with the answer on the next line."""
     lines = [list(group) for _, group in groupby(exchange.asked, lambda sentence: sentence.line)]
     for question, answer in zip(lines[::2], lines[1::2], strict=False):
-        asked = question[-1].text
-        if not (exchange.last_heard and _OFFERED_QUESTION.match(asked)) or answer[-1].asks:
+        if not (exchange.previous and any(s.asks for s in question)) or answer[-1].asks:
             return
+        asked = next((s.text for s in question if _OFFERED_QUESTION.match(s.text)), "")
+        if not asked or _ORDER.match(answer[0].text) or length(answer[0].text) > 12:
+            continue
         said = " ".join(sentence.text for sentence in answer).replace(" (Recommended)", "")
-        matter = " ".join(sentence.text for sentence in question[:-1]) or asked
-        if not _ASSENT.fullmatch(said) and is_substantial(matter):
+        matter = " ".join(s.text for s in takewhile(lambda s: not s.asks, question))
+        matter = matter or _WHICH.sub(r"\1 to \2", asked)
+        declines = re.fullmatch(r"(?i)(?:no|none|neither|skip)(?: \w+)?\W*", said)
+        if not (_ASSENT.fullmatch(said) or declines) and topic(matter):
             yield Finding(
                 type="decision",
-                title=f"{headline(matter, 55)}: {headline(said, 32)}",
+                title=f"{headline(matter, 75)}: {headline(said, 40)}"[:120],
                 body=paragraph([*(sentence.text for sentence in question), said]),
                 turn=prompt,
                 quote=prompt.quote(question[0], answer[-1]),
@@ -112,7 +124,7 @@ def _by_name(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
     heard = exchange.last_heard
     offered = _mention(heard, name) if heard and length(name) <= 4 else None
     argued = sentence.has(Cue.CONTRAST, Cue.REASON, Cue.LASTING) or "不要" in words
-    interrupts = bool(exchange.previous and not exchange.previous.closing) and length(name) <= 3
+    interrupts = exchange.interrupts and length(name) <= 3
     proposes = pick.start("choice") > 0 and (names(f"a {name}") or length(name) <= 2)
     if not (offered or (not pick["vague"] and (argued or interrupts or proposes))):
         return []
@@ -125,6 +137,27 @@ def _by_name(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
         return [statement, _described(offered)]
     detail = _effect(exchange, name) or _described(offered)
     return _with_subject(exchange, statement, detail) if offered else [statement, detail]
+
+
+def _by_name_alone(exchange: Exchange, words: str) -> list[str]:
+    """The answer "vite", where that was one of the things offered."""
+    name, heard = re.sub(r"(?i),? (?:please|then|it is)$", "", words), exchange.last_heard
+    if not (heard and heard.sentences and heard.sentences[-1].asks and 0 < length(name) <= 2):
+        return []
+    offered = _mention(heard, name) if topic(name) else None
+    if not offered or (offered.depth == 0 and " or " not in offered.text):
+        return []
+    # "Run the tests" may be offered too, but a thing's name stands alone or before a dash.
+    proper = re.search(
+        rf"(?i)^{re.escape(name)}(?: [-–—(]|[:：]|$)", _OPTION_LABEL.sub("", offered.text)
+    )
+    if not proper and name.lower() not in map(str.lower, names(offered.text)):
+        return []
+    return _with_subject(exchange, _using(name, offered.text), _described(offered))
+
+
+def _using(name: str, setting: str) -> str:
+    return f"用{name}" if is_chinese(setting) else f"Use {name}"
 
 
 def _by_number(exchange: Exchange, words: str) -> list[str]:
@@ -142,7 +175,10 @@ def _by_number(exchange: Exchange, words: str) -> list[str]:
         return []
     option = _OPTION_LABEL.sub("", options[place].text)
     name = re.split(r" [-–—] |[:：(（，]|——", option)[0].strip(" .")
-    return _with_subject(exchange, name, option if option.strip(" .") != name else "")
+    statement = (
+        _using(name, option) if length(name) <= 2 and not re.search("(?i)use|用", name) else name
+    )
+    return _with_subject(exchange, statement, option if option.strip(" .") != name else "")
 
 
 def _by_assent(exchange: Exchange) -> list[str]:
@@ -165,8 +201,8 @@ def _by_assent(exchange: Exchange) -> list[str]:
 def _wish(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
     """A principle that the user stopped the assistant to state."""
     wish = _WISH.search(words)
-    stopped = exchange.previous and not exchange.previous.closing
-    if not wish or not (stopped or sentence.has(Cue.LASTING)) or not is_substantial(words, 7):
+    lasts = exchange.interrupts or sentence.has(Cue.LASTING)
+    if not (wish and lasts and is_substantial(words, 7)) or dangles(words[wish.start() :]):
         return []
     follow_up = [
         s.text for s in exchange.asked if s.line == sentence.line and s.start > sentence.end
@@ -182,6 +218,8 @@ def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
     purpose = re.search(r"\b(?:for|to) (?!me\b|you\b)[^?,.]{4,50}(?=[?,.]|$)", question)
     if purpose and not re.search(r"\b(?:for|to)\b", statement):
         return [f"{statement} {purpose[0]}", detail]
+    if matter := re.match(r"(?:我们的?)?(.{2,20}?)(?:应该|该)?[用选](?:什么|哪)", question):
+        return [matter[1] + statement, detail]
     label = "针对的问题：" if is_chinese(question) else "In answer to: "
     heard = exchange.last_heard
     opening = [s for s in heard.sentences[:3] if is_substantial(s.text, 8)] if heard else []

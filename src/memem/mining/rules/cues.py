@@ -16,6 +16,10 @@ class Cue(StrEnum):
     REASON = auto()
     PURPOSE = auto()
     CONTRAST = auto()
+    REPLACEMENT = auto()
+    CONCESSION = auto()
+    STEER = auto()
+    COSMETIC = auto()
     CHOICE = auto()
     FAILURE = auto()
     FIX = auto()
@@ -49,18 +53,31 @@ _PHRASES = {
         | issue/problem/bug here is/was | root cause | caused by | was/were/is causing | turns out
         | turned out | comes/came/stems/stemmed down/from | which/that caused/broke
         | happens/happened/occurs/occurred because/when | which/that is/was why | that's why
-        | 根因 | 根本原因 | 原因是 | 原因在于 | 原因： | 问题在于 | 问题出在 | 问题是 | 导致
-        | 是因为 | 造成的 | 引起的 | 原来是""",
-    Cue.EUREKA: """see/found/understand/spotted/identified the issue/problem/bug/cause/culprit
+        | happens/happened because/when | issue/problem/bug/failure was/is caused
+        | 根因 | 根本/主要/问题 原因 | 原因 是/在于/： | 问题 在于/出在/是/根源 | 根源 是/在于
+        | 导致 | 是 因为/由于 | 造成的 | 引起的 | 原来是 | 这就是为什么""",
+    Cue.EUREKA: """see/found/understand/spotted/identified the/a issue/problem/bug/cause/culprit
+        | see/found/understand/identified the root/real/actual | see what's happening/wrong/going
         | that's/there's/here's the issue/problem/bug/cause/culprit | found it | that explains
-        | 找到了 | 找到原因 | 找到问题 | 定位到 | 发现问题""",
+        | there it is | smoking gun | 问题/原因/根源 找到/确认/清楚/明确 | 找到了 | 定位到
+        | 找到/发现/看到/明白/知道 问题/原因/了问题/了原因/根本原因/了根本原因""",
     Cue.REASON: """because | since | due to | , so | so it/we/they/the | otherwise | which means
         | as it/they | 因为 | 由于 | 所以 | 否则 | 不然 | 因此 | 原因 | 理由""",
-    Cue.PURPOSE: """so that | to avoid/prevent/stop | avoids/avoiding/prevents | will prevent
-        | in order to | 避免 | 防止 | 以免 | 为了 | 以便""",
+    Cue.PURPOSE: """so that | to avoid/prevent/stop | avoids/avoiding/prevents/preventing
+        | will prevent | in order to | for backward/backwards | 避免 | 防止 | 以免 | 为了 | 以便""",
     Cue.CONTRAST: """instead | rather than | no longer/more | , not | not just | in favour/favor of
-        | replace/replaced/replaces/replacing | switched/migrated/converted | changed/moved from
-        | 而不是 | 而非 | 不再 | 改用 | 改为 | 改成 | 换成 | 替换 | 取代 | 迁移到 | 代替""",
+        | 而不是 | 而非 | 不再 | 改用 | 取代 | 代替""",
+    Cue.REPLACEMENT: """replace/replaced/replaces/replacing | switched/migrated/converted
+        | changed/moved from | 改为 | 改成 | 换成 | 替换 | 迁移到""",
+    Cue.CONCESSION: """you're right/correct | you're absolutely/completely/totally/exactly right
+        | you are right/correct | you are absolutely right | good/great/fair catch/point/call
+        | good/great observation | 你/您 说得对/说的对/是对的 | 有道理 | 确实如此""",
+    Cue.STEER: """we should/shouldn't/could | should/could/can we | changed my mind | default
+        | think we need | we don't need | do we even/really need | wouldn't it be | why not
+        | 应该 | 默认 | 不如 | 没必要 | 不需要""",
+    Cue.COSMETIC: """margin/margins/padding/spacing | styling/font/fonts | icon/icons | emoji
+        | button/buttons | wording | rename/renamed | greeting | tooltip | heading | caption
+        | 样式 | 图标 | 按钮 | 间距 | 字体 | 文案 | 重命名""",
     Cue.CHOICE: """i/we chose/picked/opted/decided/settled | i/we went with | i've/we've chosen
         | deliberately | on purpose | trade off | tradeoff | 选择了 | 选用 | 最终采用 | 决定""",
     Cue.FAILURE: """fail/fails/failed/failing/failure/failures | error/errors | broke/broken/breaks
@@ -68,9 +85,11 @@ _PHRASES = {
         | deadlock/deadlocks/deadlocked | race | timeout/timeouts | times/timed/timing out
         | wrong | missing | mismatch | lost | stale | regression | throws/threw/panics | twice
         | doesn't/didn't/don't/won't work/start/load/build/compile/render/show | not working
+        | isn't/aren't working/showing/loading | break | stuck | blank | rejected | refused
         | weren't/wasn't | corrupt/corrupted | drops/dropped | slow | duplicated/duplicates
         | 失败 | 报错 | 错误 | 崩溃 | 超时 | 死锁 | 泄漏 | 丢失 | 异常 | 乱码 | 卡死 | 不生效
-        | 不工作 | 重复 | 不一致 | 闪退 | 挂了""",
+        | 不工作 | 重复 | 不一致 | 闪退 | 挂了 | 无法 | 不显示 | 没反应 | 没有反应 | 打不开
+        | 起不来 | 不起作用 | 有问题 | 白屏""",
     Cue.FIX: """fix/fixed/fixes/fixing | solution | workaround | resolved | solved
         | need/needs to | should be/use | 修复 | 解决 | 改成 | 改为 | 改用 | 加上 | 需要""",
     Cue.SOLVED: """fixed | resolved | solved | works/working/passes now | now works/passes
@@ -111,9 +130,10 @@ _PHRASES = {
         | 让我 | 我来 | 我先 | 我将 | 我会 | 接下来 | 我需要 | 你可以 | 下一步""",
     Cue.SLIP: """i'm | i am | my | i forgot/missed/wrote/accidentally/haven't/duplicated/didn't
         | i just | 我忘了 | 我刚才 | 我漏""",
-    Cue.CHORE: """unused | unreachable | alias/aliases | typo/typos | formatting | whitespace | indentation | lint/linting
-        | readme | docstring/docstrings | documentation | comments | todo | help text | changelog
-        | not imported | missing import | import | pre existing | type annotations/hints
+    Cue.CHORE: """unused | unreachable | alias/aliases | typo/typos | formatting | whitespace
+        | indentation | lint/linting | readme | docstring/docstrings | documentation | comments
+        | todo | help text | changelog | not imported | missing import | pre existing
+        | type annotations/hints | syntax error | 语法
         | 拼写 | 格式化 | 注释 | 文档 | 未使用""",
     Cue.STATUS: """tests/test/checks/suite pass/passes/passed/passing | are/is now passing/complete
         | are/is passing/complete/done/ready/running/staged/committed | all green/done/clean/set
@@ -121,7 +141,8 @@ _PHRASES = {
         | works/working correctly/perfectly/fine | as expected | should now | new tests | so far
         | here's | here is/are | summary | 测试通过 | 全部通过 | 已完成 | 已提交 | 都通过 | 如下""",
     Cue.PRAISE: """cleaner | comprehensive | better | easier | maintainability | maintainable
-        | robust | improved | beautifully | properly | nicely | readability | 更清晰 | 更好""",
+        | robust | improved | beautifully | nicely | readability | professional | modern
+        | enhanced | seamless | friendly | exactly | 更加 | 更清晰 | 更好""",
     Cue.ECHO: """as you said/asked/mentioned/noted/requested | you said/mentioned/told/prefer
         | i'll remember/keep | i will remember/keep | noted | understood | i recall/remember
         | from/in/to memory | my/your/saved/recalled/stored/project memory/memories/notes
@@ -134,6 +155,7 @@ _PHRASES = {
         | 不支持 | 不会 | 不能 | 默认 | 自动 | 只能 | 只在 | 只有 | 即使 | 无法""",
     Cue.BEHAVIOUR: """returns | expects | requires | ignores | generates | caches | treats | sets
         | resolves | supports/support | accepts | allows/allow | strips | overrides | reads
+        | exist/exists | runs before/after
         | enforces/enforced | defaults | rejects | limits | truncates | swallows | raises
         | setting | precedence | automatically | by default | gitignored | deprecated
         | 返回 | 要求 | 忽略 | 支持 | 默认 | 限制 | 覆盖""",
@@ -163,7 +185,7 @@ _PHRASES = {
         | includes | per | 所有 | 每个 | 统一 | 默认 | 生产 | 共用""",
 }
 
-_TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|[,(]")
+_TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|[,(]|[^\x00-\x7f]")
 
 
 class _Trie(dict[str, "_Trie"]):
@@ -173,32 +195,42 @@ class _Trie(dict[str, "_Trie"]):
 def cues_in(text: str) -> frozenset[Cue]:
     """Every cue that has a phrase in `text`."""
     found: set[Cue] = set()
-    _walk(_TOKEN.findall(text.lower().replace("’", "'")), found)
-    if not text.isascii():
-        _walk([char for char in text if char > "\u3000"], found)
-    return frozenset(found)
-
-
-def _walk(tokens: list[str], found: set[Cue]) -> None:
-    root = _trie()
-    tokens.append("")
+    root, tokens = _trie(), [*_TOKEN.findall(_plain(text)), ""]
     for position, token in enumerate(tokens):
         node, following = root.get(token), position
         while node is not None:
             found.update(node.cues)
             following += 1
             node = node.get(tokens[following])
+    return frozenset(found)
+
+
+def may_have(text: str, *cues: Cue) -> bool:
+    """A quick look at a whole message, which saves splitting most of them into sentences."""
+    plain = _plain(text)
+    return any(phrase in plain for cue in cues for phrase in _spellings(cue))
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'").replace("n't", "nt")
+
+
+@cache
+def _spellings(cue: Cue) -> list[str]:
+    return [
+        (" " if phrase.isascii() else "").join(words)
+        for phrase in _plain(_PHRASES[cue]).split("|")
+        for words in product(*(word.split("/") for word in phrase.split()))
+    ]
 
 
 @cache
 def _trie() -> _Trie:
     root = _Trie()
-    for cue, phrases in _PHRASES.items():
-        for phrase in map(str.strip, phrases.split("|")):
-            words = phrase.split() if phrase.isascii() else phrase
-            for tokens in product(*(word.split("/") for word in words)):
-                node = root
-                for token in tokens:
-                    node = node.setdefault(token, _Trie())
-                node.cues += (cue,)
+    for cue in Cue:
+        for phrase in _spellings(cue):
+            node = root
+            for token in _TOKEN.findall(phrase):
+                node = node.setdefault(token, _Trie())
+            node.cues += (cue,)
     return root

@@ -1,5 +1,6 @@
 """A prompt with everything that followed it, which is what the rules judge at one time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,9 @@ from memem.transcripts.model import Message
 
 _QUOTE_LIMIT = 400
 _MOST_CARRIED = 20
+_PASTED_ERROR = re.compile(
+    r"Error\b|ERROR|_ERR|Exception|Traceback|\b(?:error|fatal|panic):|failed"
+)
 
 
 @dataclass(frozen=True)
@@ -44,22 +48,48 @@ class Exchange:
     errors: list[Turn] = field(default_factory=list)
     unreported: list[Turn] = field(default_factory=list)
     """Edits of the exchanges before, which were interrupted before they were summed up."""
+    unanswered: list[Sentence] = field(default_factory=list)
+    """What was asked in those exchanges."""
     previous: "Exchange | None" = field(default=None, repr=False, compare=False)
 
     @cached_property
     def closing(self) -> Turn | None:
         """The reply that ends the work. An interrupted exchange has none."""
-        if not self.replies or not (last := self.replies[-1]).sentences:
+        edited = self.edits[-1].position if self.edits else -1
+        ending = [r for r in self.replies[-2:] if r.position > edited and r.sentences]
+        if not ending or ending[-1] is not self.replies[-1]:
             return None
-        if self.edits and self.edits[-1].position > last.position:
-            return None
+        last = ending[-1]
         final = last.sentences[-1]
-        goes_on = final.has(Cue.PLAN) and (final.introduces or final.text.startswith("Let me"))
-        return None if goes_on and "let me know" not in final.text.lower() else last
+        goes_on = final.has(Cue.PLAN) and (
+            final.introduces or final.text.startswith(("Let me", "让我"))
+        )
+        if goes_on and "let me know" not in final.text.lower():
+            return None
+        # A short postscript, such as a late test result, is not the summary.
+        return ending[0] if len(ending[0].sentences) > 3 * len(last.sentences) + 2 else last
 
     @cached_property
     def asked(self) -> list[Sentence]:
         return self.prompt.sentences if self.prompt else []
+
+    @cached_property
+    def troubled(self) -> bool:
+        """Whether the user came with something that does not work."""
+        complaints = (Cue.FAILURE, Cue.UNSOLVED, Cue.DOUBT)
+        pasted = self.prompt and _PASTED_ERROR.search(self.prompt.message.text, 0, 4000)
+        return bool(pasted) or any(sentence.has(*complaints) for sentence in self.asked[:6])
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether the prompt stopped the assistant at work, as in rejecting a tool call."""
+        return self.previous is not None and not self.previous.closing
+
+    @property
+    def conceded(self) -> bool:
+        """Whether the assistant's first words grant that the user was right."""
+        opening = self.replies[0].sentences[:2] if self.replies else []
+        return any(sentence.has(Cue.CONCESSION) for sentence in opening)
 
     @property
     def work(self) -> list[Turn]:
@@ -72,6 +102,16 @@ class Exchange:
         return self.previous.replies[-1] if self.previous and self.previous.replies else None
 
 
+def _after(previous: Exchange) -> Exchange:
+    if previous.closing:
+        return Exchange(previous=previous)
+    return Exchange(
+        previous=previous,
+        unreported=previous.work[-_MOST_CARRIED:],
+        unanswered=(previous.unanswered + previous.asked[:4])[-_MOST_CARRIED:],
+    )
+
+
 def exchanges(messages: Sequence[Message], first: int = 0) -> Iterator[Exchange]:
     current = Exchange()
     for position in range(first, len(messages)):
@@ -82,8 +122,7 @@ def exchanges(messages: Sequence[Message], first: int = 0) -> Iterator[Exchange]
                     yield current
                     # One link back is all that a rule follows; more would keep a session alive.
                     current.previous = None
-                    unreported = [] if current.closing else current.work[-_MOST_CARRIED:]
-                    current = Exchange(previous=current, unreported=unreported)
+                    current = _after(current)
                 current.prompt = turn
             case "assistant":
                 current.replies.append(turn)

@@ -18,6 +18,10 @@ class Finding:
     score: float = 0
     """Decides between two findings of one exchange that say the same."""
     general: bool = False
+    refutable: bool = False
+    """It is a diagnosis, which a later one of the same trouble shows to be wrong."""
+    remedied: bool = False
+    symptom: str = ""
     retracts: bool = False
     """It says that an earlier diagnosis was wrong."""
     replaces: str = ""

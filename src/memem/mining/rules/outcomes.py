@@ -1,4 +1,4 @@
-"""How things stand after a piece of work, from the request and the assistant's closing summary.
+"""How things stand after a piece of work, from the assistant's closing summary.
 
 Most of a summary is a list of edits, which version control already holds. What is worth keeping
 sets one way against another, gives a reason, or says how the whole now behaves.
@@ -10,164 +10,151 @@ from collections.abc import Iterator
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange, Turn
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.prose import Sentence, is_chinese, length
+from memem.mining.rules.prose import Sentence, length
 from memem.mining.rules.wording import (
     claim,
+    dangles,
     headline,
-    is_substantial,
     names,
     overlap,
     paragraph,
     points_back,
-    says_all,
     topic,
-    without_filler,
 )
 
 _WEIGHTS = {
+    Cue.CHOICE: 3.0,
     Cue.CONTRAST: 2.0,
-    Cue.CHOICE: 2.5,
     Cue.PURPOSE: 1.5,
+    Cue.REPLACEMENT: 1.5,
+    Cue.NOW: 1.5,
     Cue.REASON: 1.0,
-    Cue.NOW: 1.0,
     Cue.NECESSITY: 1.0,
     Cue.ARRANGEMENT: 1.0,
     Cue.SURPRISE: 0.5,
     Cue.PRAISE: -0.5,
     Cue.MOMENT: -1.0,
-    Cue.CHORE: -2.0,
     Cue.SLIP: -2.0,
     Cue.STATUS: -3.0,
 }
-# The score that a sentence needs: less after more work, and more for a second note.
+_ARGUED = (Cue.CHOICE, Cue.CONTRAST, Cue.PURPOSE, Cue.REPLACEMENT)
+# The score that a sentence needs: less after more work, and more for a further note.
 _AFTER_A_TWEAK, _AFTER_REAL_WORK, _FOR_ANOTHER_NOTE, _AS_SUPPORT = 3.0, 2.0, 3.0, 1.0
-_EDITS_PER_NOTE = 8
-_MOST_NOTES = 3
+_EDITS_PER_NOTE, _A_LOT_OF_WORK = 3, 8
+_MOST_NOTES = 4
 
 _ASIDE_HEADING = re.compile(
-    r"(?i)next step|benefit|\btest|usage|example|how to|option|verif|remaining|下一步|测试|用法"
+    r"(?i)next step|benefit|\btest|usage|example|how to|option|verif|remaining|下一步|测试|用法|使用"
 )
 _REPORTS_WORK = re.compile(
     r"(?i)i(?:'ve| have)? (?:\w+ly )?(?:\w+ed|chose|went|kept|set|made)\b|我?已"
 )
-_STEERS = re.compile(
-    r"(?i)\b(?:we should|should we|we could|(?:could|can) we|changed my mind|default)\b|应该|默认"
+_LABEL = re.compile(r"(?P<label>[^:：,]{2,60}?)(?:: |：| [-–—] )(?=.{15})")
+_CHANGE = re.compile(r"(?i)(?:\w{2,}ed|made|kept|set|built|split|rewrote|chose|went)\b")
+_ROUTINE = re.compile(r"(?i)(?:updated|improved|enhanced|created|implemented)\b|更新|优化")
+_NO_SUBJECT = re.compile(r"(?i)(?:\w+ing|now|no|[a-z]+s(?! (?:now|are|were)\b))\b|新增|添加|删除")
+_VERB = re.compile(
+    r"(?i)\b(?:now|is|are|has|have|no longer|instead|(?:use|run|live|stay|return|take|get|load"
+    r"|store|read|write|send|handle|default|share|keep|call|expire|retrie|check|serve)s?) \S"
 )
-_REQUEST = re.compile(
-    r"(?i)\b(?:(?:can|could|would) (?:you|we)(?: please)?(?: help(?: me)?(?: to)?)?|please"
-    r"|(?:do you think|i think|maybe) we (?:should|could)) "
-)
-_LABELLED = re.compile(r"(?P<label>[^:：]{2,60}?)(?:[:：] ?| [-–—] )(?P<rest>.{15,})")
-_NO_SUBJECT = re.compile(r"(?i)(?:\w+ed|\w+ing|made|kept|set|now|no|[a-z]+s)\b|新增|添加|删除")
 _SIDE_FILE = re.compile(r"(?i)\.(?:md|rst|txt)$|(?:^|[/_.-])(?:tests?|spec)[/_.]")
 
 
 def outcomes(exchange: Exchange) -> Iterator[Finding]:
-    steering = _steering(exchange)
-    kept = list(_from_summary(exchange, exchange.closing, steering)) if exchange.closing else []
-    yield from kept
-    if steering and exchange.edits and all(overlap(steering.text, f.body) < 0.4 for f in kept):
-        yield from _from_request(exchange, steering)
-
-
-def _from_summary(exchange: Exchange, closing: Turn, steering: Sentence | None) -> list[Finding]:
-    opening = closing.sentences[:3]
-    chose = any(sentence.has(Cue.CHOICE) for sentence in opening)
-    if not (exchange.work or chose or any(_REPORTS_WORK.match(s.text) for s in opening)):
-        return []
+    closing = exchange.closing
+    if not closing or not has_worked(exchange):
+        return
     size = sum(not _SIDE_FILE.search(edit.message.text) for edit in exchange.work)
+    size += bool(size) * (len(exchange.replies) >= 6)
     needed = _AFTER_REAL_WORK if size > 1 else _AFTER_A_TWEAK + bool(exchange.work and not size)
-    scores = {sentence: _score(sentence, steering) for sentence in closing.sentences[:80]}
+    needed -= (size >= _A_LOT_OF_WORK) * 0.5
+    wanted = topic(" ".join(s.text for s in exchange.unanswered + exchange.asked[:6]))
+    scores = {sentence: _score(sentence, wanted) for sentence in closing.sentences[:80]}
     kept: list[Finding] = []
     for sentence in sorted(scores, key=lambda sentence: -scores[sentence]):
         plenty_of_work = len(kept) <= size // _EDITS_PER_NOTE
         if scores[sentence] < (needed if plenty_of_work else max(needed, _FOR_ANOTHER_NOTE)):
             break
-        if len(kept) == _MOST_NOTES:
+        if len(kept) > min(size, _MOST_NOTES - 1):
             break
-        if all(overlap(sentence.text, f"{other.title} {other.body}") < 0.4 for other in kept):
-            kept.append(_finding(closing, sentence, scores, steering))
-    return kept
+        if not (exchange.work or sentence.has(*_ARGUED)):
+            continue
+        is_new = all(overlap(sentence.text, f"{f.title} {f.body}") < 0.5 for f in kept)
+        if is_new and (title := _title(closing, sentence)):
+            kept.append(_finding(closing, sentence, title, scores))
+    yield from kept
 
 
-def _steering(exchange: Exchange) -> Sentence | None:
-    """The sentence in which the user asked for one design over another."""
-    for sentence in exchange.asked[:4]:
-        steers = sentence.has(Cue.CONTRAST) or _STEERS.search(sentence.bare)
-        if steers and is_substantial(sentence.text, 6) and not sentence.has(Cue.CHORE, Cue.MOMENT):
-            return sentence
-    return None
+def has_worked(exchange: Exchange) -> bool:
+    """Whether anything was changed. Not every change shows as an edit: some are commands."""
+    opening = exchange.closing.sentences[:3] if exchange.closing else []
+    return bool(exchange.work) or any(
+        sentence.has(Cue.CHOICE) or _REPORTS_WORK.match(sentence.text) for sentence in opening
+    )
 
 
-def _request(sentence: Sentence) -> str:
-    return _REQUEST.sub("", without_filler(sentence.text)).rstrip("?？ ")
-
-
-def _from_request(exchange: Exchange, steering: Sentence) -> Iterator[Finding]:
-    """A design that the user asked for and got, in their own words."""
-    assert exchange.prompt
-    request = _request(steering)
-    asked_at = _REQUEST.search(steering.text)
-    title = _request(Sentence(steering.text[asked_at.start() :])) if asked_at else request
-    reasons = [
-        sentence.text
-        for sentence in exchange.asked
-        if sentence.line == steering.line and sentence.start > steering.start and not sentence.asks
-    ]
-    if len(topic(title)) >= 4 and not re.search(r"(?i)\b(?:would|should) (?:this|it)\b", request):
-        yield Finding(
-            type="decision",
-            title=headline(_plainest(title.split(": ", 1)[-1], title)),
-            body=paragraph([request, *reasons[:1]]),
-            turn=exchange.prompt,
-            quote=exchange.prompt.quote(steering),
-        )
-
-
-def _plainest(part: str, whole: str) -> str:
-    return part if length(part) >= 8 else whole
-
-
-def _score(sentence: Sentence, steering: Sentence | None) -> float:
+def _score(sentence: Sentence, wanted: frozenset[str]) -> float:
     if length(sentence.text) < 6 or sentence.asks or _ASIDE_HEADING.search(sentence.heading):
         return 0
-    if sentence.has(Cue.PLAN, Cue.HEDGE, Cue.ECHO, Cue.SUPPOSITION, Cue.UNSOLVED, Cue.DEFERRED):
+    if sentence.has(Cue.PLAN, Cue.HEDGE, Cue.ECHO, Cue.UNSOLVED, Cue.DEFERRED, Cue.CONCESSION):
+        return 0
+    if sentence.has(Cue.SUPPOSITION) and not sentence.has(Cue.REASON, Cue.CHOICE):
         return 0
     words = claim(sentence.text)
     score = sum(_WEIGHTS.get(cue, 0) for cue in sentence.cues)
-    if not sentence.has(Cue.CONTRAST) and re.search(r"\bfrom \S.{0,60} to \S|^Removed ", words):
-        score += 1
-    score += min(len(names(words)), 2) * 0.5
-    if steering and (shared := overlap(words, steering.text)) >= 0.2:
-        score += 1 + shared
-    if points_back(words) or re.search(r"(?i)\byou|\btests?\b|\bwill\b", sentence.bare):
+    if sentence.has(Cue.CHORE, Cue.COSMETIC):
+        # They matter where they are the subject, and little in a trailing clause.
+        score -= 2 if Sentence(" ".join(words.split()[:8])).has(Cue.CHORE, Cue.COSMETIC) else 0
+    if not sentence.has(Cue.CONTRAST, Cue.REPLACEMENT):
+        score += bool(re.search(r"\bfrom \S.{0,60} to \S|^Removed .*, added ", words))
+    score += min(len(names(words)), 2) * 0.5 + (len(topic(words) & wanted) >= 2) * 0.5
+    if points_back(words) or re.search(
+        r"(?i)\byou|\btests?\b|\b(?:also|still) works", sentence.bare
+    ):
         score -= 1
+    if _ROUTINE.match(words) and not sentence.has(*_ARGUED):
+        score -= 1
+    if len(topic(words) - wanted) <= 1:
+        score -= 2  # it only says that the order was carried out
     return score - sentence.introduces * 0.5
 
 
+def _title(closing: Turn, sentence: Sentence) -> str:
+    """The part that makes a statement by itself. A label or a list of nouns makes none."""
+    words = claim(sentence.text)
+    if points_back(words):
+        index = closing.sentences.index(sentence)
+        words = claim(closing.sentences[index - 1].text) if index else ""
+    label = _LABEL.match(words)
+    rest = words[label.end() :] if label else words
+    if label and _is_statement(rest) and length(rest) >= 7 and not _NO_SUBJECT.match(rest):
+        keeps_label = _CHANGE.match(rest) and _is_statement(label["label"], 1)
+        return words if keeps_label else rest
+    has_subject = label or not _NO_SUBJECT.match(words)
+    return words if has_subject and _is_statement(words) else ""
+
+
+def _is_statement(words: str, terms: int = 4) -> bool:
+    has_verb = not words.isascii() or _CHANGE.match(words) or _VERB.search(words)
+    return bool(has_verb) and len(topic(words)) >= terms and not dangles(words)
+
+
 def _finding(
-    closing: Turn, sentence: Sentence, scores: dict[Sentence, float], steering: Sentence | None
+    closing: Turn, sentence: Sentence, title: str, scores: dict[Sentence, float]
 ) -> Finding:
     index = closing.sentences.index(sentence)
     words = _in_full(closing, sentence)
-    before = claim(closing.sentences[index - 1].text) if index and points_back(words) else ""
-    title = headline(before or _title(words, _parent(closing, index)))
-    asked = ""
-    if steering and overlap(words, steering.text) >= 0.2:
-        asked = ("需求：" if is_chinese(steering.text) else "Asked for: ") + _request(steering)
+    before = claim(closing.sentences[index - 1].text) if points_back(words) else ""
     support = [_in_full(closing, other) for other in _support(closing, sentence, scores)]
-    rest = [part for part in (*support, asked, _subject(closing, sentence)) if part]
-    # The title is not said twice where there is enough else to say.
-    told = "" if len(rest) > 1 and says_all(title, words) else words
-    reasoned = sentence.has(Cue.CONTRAST, Cue.CHOICE, Cue.PURPOSE, Cue.REASON) or asked
-    fixed = sentence.has(Cue.SOLVED) and sentence.has(Cue.FAILURE)
+    argued = sentence.has(Cue.REASON, Cue.PURPOSE, Cue.CHOICE)
+    kind = "decision" if argued or sentence.has(Cue.CONTRAST, Cue.REPLACEMENT) else "fact"
     return Finding(
-        type="bugfix" if fixed else "decision" if reasoned else "fact",
-        title=title,
-        body=paragraph([before, told, *rest]),
+        type="bugfix" if re.match(r"(?i)fixed\b|已?修复", words) else kind,
+        title=headline(title),
+        body=paragraph([before, words, *support]),
         turn=closing,
         quote=closing.quote(sentence),
-        importance=3 if asked or sentence.has(Cue.REASON, Cue.PURPOSE, Cue.CHOICE) else 2,
+        importance=3 if argued else 2,
         score=scores[sentence],
     )
 
@@ -180,42 +167,17 @@ def _in_full(closing: Turn, sentence: Sentence) -> str:
 
 def _support(closing: Turn, lead: Sentence, scores: dict[Sentence, float]) -> list[Sentence]:
     """The two best sentences on the same matter that add something to it."""
-    section = _parent(closing, closing.sentences.index(lead))
     related = []
-    for index, (other, score) in enumerate(scores.items()):
+    for other, score in scores.items():
         shared = overlap(other.text, lead.text)
         continues = other.line == lead.line and other.start > lead.start
-        beside = other.heading == lead.heading and _parent(closing, index) == section
         listed = lead.introduces and other.depth > lead.depth
         if other is lead or shared > 0.7 or listed or other.introduces:
             continue
         if points_back(other.text) and not continues:
             continue
-        near = continues or shared >= 0.25 or (beside and (section or lead.heading))
-        if near and score + continues >= _AS_SUPPORT:
-            related.append((score + shared + 3 * continues, other))
+        beside = other.depth == lead.depth > 0 and abs(other.line - lead.line) <= 2
+        near = continues or shared >= (0.1 if beside else 0.25)
+        if near and score > 0 and score + continues + shared >= _AS_SUPPORT:
+            related.append((score + 3 * shared + 3 * continues, other))
     return [other for _, other in sorted(related, key=lambda pair: -pair[0])[:2]]
-
-
-def _title(words: str, parent: str) -> str:
-    labelled = _LABELLED.fullmatch(words)
-    if labelled and length(labelled["rest"]) >= 7 and not _NO_SUBJECT.match(labelled["rest"]):
-        return labelled["rest"] if length(labelled["label"]) < 4 else words
-    return f"{parent}: {words}" if parent and len(parent) + len(words) < 88 else words
-
-
-def _parent(closing: Turn, index: int) -> str:
-    """The label of the item that this one is nested in."""
-    if closing.sentences[index].depth < 2:
-        return ""
-    parent = next((s for s in reversed(closing.sentences[:index]) if s.depth == 1), None)
-    return parent.text.rstrip(":：.") if parent else ""
-
-
-def _subject(closing: Turn, item: Sentence) -> str:
-    """The summary's opening, which says what work a list item belongs to."""
-    for sentence in closing.sentences[:4] if item.depth else []:
-        if _REPORTS_WORK.match(sentence.text) and length(sentence.text) > 7:
-            finished = sentence.introduces or re.search(r"(?i)\bcompleted\b", sentence.text)
-            return "" if finished else claim(sentence.text)
-    return ""

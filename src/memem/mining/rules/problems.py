@@ -68,6 +68,20 @@ def _problem(turn: Turn, index: int) -> Finding | None:
     )
 
 
+def reopened(exchange: Exchange, diagnosis: Finding) -> Finding | None:
+    """The trouble that `diagnosis` was to explain, where the fix failed and no other was made."""
+    if not (exchange.prompt and diagnosis.symptom) or (exchange.edits and exchange.closing):
+        return None
+    return Finding(
+        type="problem",
+        title=headline(diagnosis.symptom),
+        body=paragraph([diagnosis.symptom, exchange.asked[0].text]),
+        turn=exchange.prompt,
+        quote=exchange.prompt.quote(exchange.asked[0]),
+        refutable=True,
+    )
+
+
 def report_of_fix(exchange: Exchange, problem: Finding) -> Finding | None:
     """The sentence in which either side says that `problem` is gone."""
     follows = exchange.previous and problem.turn in (

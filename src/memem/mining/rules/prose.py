@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memem.mining.rules.cues import Cue, cues_in
@@ -19,8 +19,12 @@ _CODE = r"`[^`\n]{1,200}`"
 _QUOTED = re.compile(rf'{_CODE}|"[^"\n]{{1,300}}"|“[^”\n]{{1,300}}”|「[^」\n]{{1,300}}」')
 _END = re.compile(
     rf"{_QUOTED.pattern}|(?i:\b(?:e\.g|i\.e|vs|etc|approx)\.)|\.\.\."
-    r"|(?P<end>[.!?][*)]{0,2}(?=\s|$)|[。！？]+)"
+    r"|(?P<end>[.!?][*)]{0,2}(?=\s|$)|[。！？]+| :[()](?=\s))"
+    # "X is so, so I'll do Y" is a finding and a plan, and each is judged alone.
+    r"|(?P<turn>(?:,(?: so)?| [-–—]) (?=I'll |I need to |[Ll]et me )|，(?=让我|我来|我需要|我将))"
 )
+_TITLE_LINE = re.compile(r"\*\*[^*]{1,50}\*\*[:：]?|[^\W\d]+(?: \w+){0,2}[:：]")
+_COMMAND = re.compile(r"\s*```\w*\n\s*([^\n`]{3,100})\n\s*```")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
 _DECORATION = re.compile(
     rf"({_CODE})|\*\*|\[Image #\d+\]|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]|(?<!\S)@(?=\S+\.\w)"
@@ -111,14 +115,20 @@ def sentences(text: str, *, typed: bool = False) -> list[Sentence]:
             continue
         if page_follows:
             break
-        if marker[1]:
-            heading = _clean(content[:200])
+        is_title = not (typed or marker[2]) and _TITLE_LINE.fullmatch(content)
+        if marker[1] or (is_title and length(content) <= 5):
+            heading = _clean(content[:200]).rstrip(":：")
             continue
         depth = 0 if not marker[2] else 2 if line.startswith(("  ", "\t")) else 1
+        if depth and marker[2] > "\u2600" and content.endswith(":"):
+            depth = 0
+        base = offset + marker.end()
         for start, end in _spans(content):
             if end - start <= _LONGEST_SENTENCE and (words := _clean(content[start:end])):
-                base = offset + marker.end()
                 found.append(Sentence(words, base + start, base + end, number, depth, heading))
+        command = content.endswith((":", "：")) and _COMMAND.match(text, offset + len(line))
+        if command and found and found[-1].line == number:
+            found[-1] = replace(found[-1], text=f"{found[-1].text[:-1]} `{command[1].strip()}`")
         page_follows = typed and bool(_PASTE_FOLLOWS.search(content[-200:].rstrip("\\ ")))
     return found
 
@@ -160,8 +170,8 @@ def _is_machine_made(content: str, line: str, *, listed: bool) -> bool:
 def _spans(line: str) -> Iterator[tuple[int, int]]:
     start = 0
     for boundary in _END.finditer(line):
-        if boundary["end"]:
-            yield start, boundary.end()
+        if boundary.lastgroup:
+            yield start, boundary.end() if boundary["end"] else boundary.start()
             start = boundary.end()
             while start < len(line) and line[start].isspace():
                 start += 1
@@ -172,4 +182,4 @@ def _spans(line: str) -> Iterator[tuple[int, int]]:
 def _clean(text: str) -> str:
     if "](" in text:
         text = _LINK.sub(r"\1", text)
-    return " ".join(_DECORATION.sub(lambda found: found[1] or "", text).split())
+    return " ".join(_DECORATION.sub(lambda found: found[1] or "", text).replace("’", "'").split())

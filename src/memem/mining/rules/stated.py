@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from memem.mining.rules import phrasings
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Turn
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.prose import Sentence, length
+from memem.mining.rules.phrasings import LABEL, REMEMBER, REMEMBER_AFTER, explicit_type
+from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.mining.rules.wording import (
     claim,
+    dangles,
     headline,
     is_substantial,
     names,
@@ -17,80 +20,27 @@ from memem.mining.rules.wording import (
     without_filler,
 )
 
-_REMEMBER = re.compile(
-    r"""(?ix)(?:(?:can|could)\ you\ (?:please\ )?|i\ want\ you\ to\ |just\ |always\ )?
-    (?:(?:remember|keep\ in\ mind|bear\ in\ mind|don'?t\ forget|make\ a\ note)
-        (?:\ this|\ for\ (?:later|next\ time|the\ future))*
-        (?:\ that\b[,:]?|\ ?[:,—-]|(?P<to>\ to\b)|(?=\ (?!when|how|what|the\ time|me\b)))
-      |note\ that|note\ for\ (?:later|next\ time|the\ future)[,:]|for\ future\ reference[,:]?
-      |(?:你要|帮我|麻烦|一定要|务必)?(?:记住|记一下|记下来|牢记|别忘了)(?!了)(?:这一?点)?[，,：:]?)\ ?"""
-)
-_LABEL = re.compile(
-    r"(?i)(?:(?:team|project|house|final|our|new) )?(?:(?P<decision>decision|决定|结论)"
-    r"|(?P<convention>convention|rule|policy|约定|规范|规则)|(?P<preference>preference)"
-    r"|(?P<insight>lesson(?: learned)?|gotcha|til|教训))(?: is)?[:：] ?"
-)
-_SCOPE = (
-    r"(?:(?:in|for|on|across|when|whenever|before|after|if|as a rule)\b[^,]{0,70}, "
-    r"|(?:in|for) (?:this|our|all|every|any) (?:my )?\w+ )?"
-)
-# The first that matches gives the type.
-_EXPLICIT = [
-    (kind, re.compile(pattern, re.IGNORECASE))
-    for kind, pattern in [
-        (
-            "bugfix",
-            r"\broot cause\b[^.]{0,80}?(?:\b(?:is|was)\b|:)|\b(?:was|were) caused by\b"
-            r"|\bthe (?:real |actual )?(?:bug|cause|culprit|fix|problem|issue) (?:was|turned out)\b"
-            r"|根因|根本原因|问题出在|^原因是|的原因是|是因为.{2,60}(?:导致|造成|引起)",
-        ),
-        (
-            "decision",
-            r"\b(?:we|i|the team)(?:'ve| have| has)? (?:\w+ly |just |all |also )?"
-            r"(?:decided|settled on|agreed|chose|chosen|opted|picked|standardi[sz]ed on|went with"
-            r"|(?:switched|migrated|moved) (?:from|to|off))\b(?! with you)"
-            r"|\bwe(?:'re| are|'ll| will) (?:going with|go with|sticking with|switching to|use)\b"
-            r"|\bthe decision (?:is|was)\b|(?:我们|我|团队|最终|最后|已经?)(?:就|还是)?"
-            r"(?:决定|选定|敲定|商定|选了|选择了?|采用)|^决定|定下来|就定",
-        ),
-        (
-            "preference",
-            r"\b(?:i|we)(?:'d| would)? (?:\w+ly |much |always |do )?(?:prefer|rather)\b"
-            r"|\bi (?:\w+ly )?(?:hate|dislike|can't stand)\b(?! (?:it|this|that)\b)"
-            r"|\bi (?:always|never) (?:want|use|like|write)\b|\bmy preference is\b|^prefer\b"
-            r"|\bi (?:don't )?like (?!(?:it|this|that|the|your|how|what|where)\b)"
-            r"|我(?:个人)?(?:更|比较|不|一般)?(?:喜欢|偏好|倾向|习惯|讨厌)(?![这那你])",
-        ),
-        (
-            "convention",
-            rf"^{_SCOPE}(?:please |(?:you|we) (?:should |must )?)?(?:always|never|don'?t ever)\b"
-            r"(?! (?:mind|seen|heard|had|got|said|thought|saw|knew|asked|the|a)\b| \w+[^e]ed\b)"
-            r"|\b(?:from now on|from here on|going forward)\b|^in (?:the )?future\b"
-            r"|\b(?:must|should) (?:always|never)\b|\bour (?:convention|rule|policy|standard) is\b"
-            rf"|^{_SCOPE}we (?:only |don't |do not )?use\b|\bby convention\b"
-            r"|^(?:every time|whenever) you\b"
-            r"|(?:^|[，,]|我们|你|项目里?)(?:以后|今后|从现在[起开]|从今)(?!再)|以后都|一律|永远不?要"
-            r"|千万[不别]|禁止|严禁|统一[使采]?用|始终|每次.{1,30}都[要得先]|^我们[^，。]{0,10}用",
-        ),
-        ("fact", r"\b(?:is|are) now\b|\bno longer\b|\bnow \w+s\b|现在(?:是|改|用)|已经?改[成为]"),
-    ]
-]
-_PROHIBITION = re.compile(r"(?i)(?:don'?t|do not|stop|avoid|only)\b|不要|别|不能")
-_DECLARATION = re.compile(
-    r"(?i)(?:the|our|all|every|each|this (?:project|repo|app|service))(?: [\w`./-]+){0,5}? "
-    r"(?:is|are|uses?|runs?|lives?|listens?|writes?|stores?|expires?|requires?|deploys?|needs)\b"
-    r"|(?:我们的|本项目|这个项目|项目|线上|生产环境|测试环境)[^，。]{0,16}(?:是|用|在|跑)"
-)
 _PASSING = re.compile(
     r"(?i)\b(?:this|that|these|those|here|it|you|your|me|my|not|too|very|again|still|empty|down"
     r"|gone|green|red|done|fine|ready|up|back|working|works|passing|passes|showing|shows|getting"
     r"|gets|looks|returns|returning|finished|merged|open)\b|n't\b|这[里个样]|好了"
 )
 _OWN_PROJECT = re.compile(r"(?i)\bthis (?:project|repo\w*|app|service|codebase)\b|这个项目")
+_OF_THE_MOMENT = re.compile(
+    r"(?i)\b(?:here|there|just|anything|worry|bother|the (?:other|first|second|last|former|latter))\b"
+    r"|这里|那里|这[个次]|那个"
+)
+_POINTS_ONLY = re.compile(
+    r"(?i)\b(?:prefer|rather|hate|like|chose|picked|with|on) (?:not to\W*$|(?:it|this|that|these|those)"
+    r"(?: one| approach| way| idea)?(?:\W*$|,| better)|the (?:\w+ one|former|latter)|option \w\b)"
+)
 _DECIDED = re.compile(
     r"(?i)(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:that|to) |(?:from now on|going forward),? "
+    r"|i (?:want|need|told|asked) you to |make sure (?:you|to) |.{0,8}made up my mind[,:] "
     r"|(?:我们|我)(?:已经?|最终)?决定了?[，,：:]?"
 )
+_AMENDS = re.compile(r"(?i)(?:actually|correction|更正|其实)")
+_ALTERNATIVE = re.compile(r"(?i)(?:instead,? |just )?use |[改请]?用")
 _EXPLAINS = re.compile(
     r"(?i)(?:because|otherwise|the reason|reason:|the fix|fix:|(?:we |i )?fixed|that way)\b"
     r"|因为|原因|理由|否则|不然|这样|修复|解决"
@@ -102,67 +52,98 @@ _TASK_FOLLOWS = re.compile(
 _LONG_MESSAGE = 1500
 
 
-def stated(turn: Turn) -> Iterator[Finding]:
+def stated(turn: Turn, *, interrupts: bool) -> Iterator[Finding]:
+    """What the user stops the assistant to say counts for more."""
     taken = -1
     for index, sentence in enumerate(turn.sentences):
         if index <= taken:
             continue
         words = _TASK_FOLLOWS.sub("", without_filler(sentence.text))
-        opener = _REMEMBER.match(words) or _LABEL.match(words)
-        if opener and length(words[opener.end() :]) < 2:
+        opener = REMEMBER.match(words) or LABEL.match(words)
+        rest = words[opener.end() :] if opener else words
+        if opener and length(rest) < 2:
             # "Remember this:" speaks of what follows it.
             items = turn.items_under(index) or turn.sentences[index + 1 : index + 2]
             for taken, item in enumerate(items, index + 1):
-                yield _finding(turn, taken, item.text, _explicit_type(item.text) or "fact", 4)
+                yield _finding(turn, taken, item.text, explicit_type(item.text) or "fact", 4)
             continue
-        if kind := _classify(turn, sentence, words, opener):
-            found = _finding(turn, index, words[opener.end() :] if opener else words, *kind)
+        if not opener and _is_pointed_at(turn, index):
+            rest = REMEMBER_AFTER.sub("", words)
+            kind, importance = explicit_type(rest) or "fact", 4
+        elif opener:
+            kind, importance = _requested_type(sentence, words, opener), 4
+        else:
+            kind, importance = _classify(turn, sentence, words, interrupts)
+        if kind:
+            found = _finding(turn, index, rest, kind, importance)
             taken = index + len(_explanation(turn, index))
             if is_substantial(found.body, 2) or names(found.body):
                 yield found
 
 
-def _classify(
-    turn: Turn, sentence: Sentence, words: str, opener: re.Match[str] | None
-) -> tuple[str, int] | None:
-    """The type and importance of a statement, or None for a sentence that is not one."""
+def _is_pointed_at(turn: Turn, index: int) -> bool:
+    """Whether "remember that" comes after it, in the same sentence or as the next."""
+    sentence, *following = turn.sentences[index : index + 2]
+    if sentence.asks or REMEMBER_AFTER.match(sentence.text):
+        return False
+    next_words = [s.text for s in following if not s.introduces]
+    return bool(REMEMBER_AFTER.search(sentence.text)) or any(map(REMEMBER_AFTER.match, next_words))
+
+
+def _requested_type(sentence: Sentence, words: str, opener: re.Match[str]) -> str:
     asks = sentence.asks and sentence.text.endswith(words)
-    if opener:
-        rest = words[opener.end() :]
-        if asks and not words.lower().startswith(("can you", "could you")):
-            return None
-        if opener.re is _LABEL:
-            return opener.lastgroup or "fact", 4
-        if opener["to"]:
-            return None if sentence.has(Cue.MOMENT) else ("convention", 4)
-        return _explicit_type(rest) or ("convention" if sentence.has(Cue.NECESSITY) else "fact"), 4
-    if asks or sentence.has(Cue.DEFERRED):
-        return None
+    if asks and not words.lower().startswith(("can you", "could you")):
+        return ""
+    if opener.re is LABEL:
+        return opener.lastgroup or "fact"
+    if opener["to"] or "记得" in opener[0]:
+        return "" if sentence.has(Cue.MOMENT) else "convention"
+    plain = "convention" if sentence.has(Cue.NECESSITY) else "fact"
+    return explicit_type(words[opener.end() :]) or plain
+
+
+def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> tuple[str, int]:
+    """The type and importance of a statement. The type is "" for a sentence that is not one."""
+    if (sentence.asks and sentence.text.endswith(words)) or sentence.has(Cue.DEFERRED):
+        return "", 0
     bare = _TASK_FOLLOWS.sub("", without_filler(sentence.bare))
-    kind = _explicit_type(bare)
-    if _is_tentative(sentence, bare, kind):
-        return None
+    kind = explicit_type(bare)
+    if _is_tentative(sentence, bare, kind) or _POINTS_ONLY.search(bare):
+        return "", 0
     buried = len(turn.message.text) > _LONG_MESSAGE and sentence.line > turn.sentences[0].line
     if buried and not (kind and re.search(r"(?i)\b(?:we|i|our|now on)\b|我|以后", bare)):
-        return None
-    if kind == "fact":
-        return (kind, 4) if _is_settled(sentence, bare.replace("no longer", "")) else None
-    if kind:
-        return kind, 4
-    if _PROHIBITION.match(bare) and sentence.has(Cue.LASTING, Cue.EVERYWHERE):
-        return "convention", 4
+        return "", 0
+    if kind == "fact" and not _is_settled(sentence, bare.replace("no longer", "")):
+        return "", 0
+    if kind or _is_rule(sentence, bare):
+        return kind or "convention", 4
+    if _AMENDS.match(sentence.text) and re.search(r"(?:\b(?:is|are) |是)\d", bare):
+        return ("", 0) if points_back(bare) or sentence.has(Cue.FAILURE) else ("fact", 4)
     if sentence.has(Cue.EVERYWHERE) and re.match(r"(?i)(?:in|for|across)\b|[在对所任不无]", bare):
         return "preference", 4
-    if not points_back(_OWN_PROJECT.sub("X", bare)) and length(bare) >= 4:
-        if re.search(r"\w must\b|必须|一定要|务必|不得", bare) and not sentence.depth:
-            return "convention", 3
-        if _DECLARATION.match(bare) and names(words) and _is_settled(sentence, bare):
-            return "fact", 3
-    return None
+    if points_back(_OWN_PROJECT.sub("X", bare)) or length(bare) < 4:
+        return "", 0
+    obliges = phrasings.OBLIGATION.search(bare) or (interrupts and sentence.has(Cue.NECESSITY))
+    if obliges and not sentence.depth:
+        return "convention", 3
+    specific = names(words) or interrupts or _OWN_PROJECT.match(bare)
+    declares = phrasings.DECLARATION.match(bare) and specific and _is_settled(sentence, bare)
+    return ("fact", 3) if declares else ("", 0)
 
 
-def _explicit_type(text: str) -> str:
-    return next((kind for kind, pattern in _EXPLICIT if pattern.search(text)), "")
+def _is_rule(sentence: Sentence, bare: str) -> bool:
+    """An order that outlasts the task: it names a tool, gives a reason, or sets a condition."""
+    forbids = phrasings.PROHIBITION.match(bare)
+    if forbids and sentence.has(Cue.LASTING, Cue.EVERYWHERE):
+        return True
+    order, *reason = re.split(
+        r"[,;] (?=it|they|that)| [-–—] | because | since |，(?=因为|它|那)", bare
+    )
+    if _OF_THE_MOMENT.search(order) or dangles(order):
+        return False
+    if phrasings.ONE_TOOL_FOR_ANOTHER.match(bare) or phrasings.HOW_TO.match(bare):
+        return True
+    return bool(forbids and (reason or re.search(r" (?:without|unless) \w+ing| unless ", order)))
 
 
 def _is_tentative(sentence: Sentence, bare: str, kind: str) -> bool:
@@ -172,7 +153,9 @@ def _is_tentative(sentence: Sentence, bare: str, kind: str) -> bool:
     head = Sentence(main)
     if head.has(Cue.HEDGE, Cue.SUPPOSITION) or re.match(r"(?i)if (?:we|i)\b|如果我们", bare):
         return True
-    return head.has(Cue.MOMENT) and kind not in ("decision", "bugfix")
+    # A day's name dates a decision or a bug; it limits an order.
+    past = kind in ("decision", "bugfix") and not re.search(r"(?i)tomorrow|tonight|明天", main)
+    return head.has(Cue.MOMENT) and not past
 
 
 def _is_settled(sentence: Sentence, bare: str) -> bool:
@@ -190,14 +173,26 @@ def _explanation(turn: Turn, index: int) -> list[Sentence]:
     if lead.introduces:
         return turn.items_under(index)
     for sentence in turn.sentences[index + 1 : index + 3]:
-        if sentence.line != lead.line or sentence.asks or _REMEMBER.match(sentence.text):
+        if sentence.line != lead.line or sentence.asks or REMEMBER.match(sentence.text):
             break
         continues = points_back(sentence.text) or sentence.has(Cue.REASON, Cue.PURPOSE, Cue.FAILURE)
-        own_statement = _explicit_type(without_filler(sentence.bare))
-        if not _EXPLAINS.match(sentence.text) and (own_statement or not continues):
+        own_statement = explicit_type(without_filler(sentence.bare))
+        belongs = _EXPLAINS.match(sentence.text) or _offers_alternative(lead, sentence)
+        if not belongs and (own_statement or not continues):
             break
         found.append(sentence)
     return found
+
+
+def _offers_alternative(lead: Sentence, sentence: Sentence) -> bool:
+    """As in "Don't use npm. Use pnpm."."""
+    forbids = phrasings.PROHIBITION.match(without_filler(lead.text))
+    return bool(forbids and _ALTERNATIVE.match(sentence.text))
+
+
+def _is_bare_cause(kind: str, title: str) -> bool:
+    """Without "the root cause was", "a stale DNS entry" is no statement."""
+    return kind == "bugfix" and title.lower().startswith(("a ", "an "))
 
 
 def _finding(turn: Turn, index: int, words: str, kind: str, importance: int) -> Finding:
@@ -210,19 +205,25 @@ def _finding(turn: Turn, index: int, words: str, kind: str, importance: int) -> 
         kind = "procedural"
     decided = _DECIDED.match(words)
     title = claim(words[decided.end() :] if decided else words)
+    if explanation and _offers_alternative(sentence, explanation[0]):
+        comma, other = "，" if is_chinese(title) else "; ", explanation[0].text
+        title = title.rstrip(".。!！") + comma + other[0].lower() + other[1:]
     before = turn.sentences[index - 1] if index else None
     needs_subject = points_back(_OWN_PROJECT.sub("X", title)) or (
         kind == "bugfix" and title != words
     )
     context = [before.text] if before and needs_subject and not before.asks else []
+    if kind == "fact" and _AMENDS.match(sentence.text):
+        words = sentence.text  # "actually" is what lets it supersede a note of another session
     return Finding(
         type=kind,
-        title=headline(title if length(title) > 2 else words),
+        title=headline(words if length(title) < 3 or _is_bare_cause(kind, title) else title),
         body=paragraph([*context, words, *(part.text for part in explanation)]),
         turn=turn,
         quote=turn.quote(sentence, explanation[-1] if explanation else None),
         importance=importance,
         score=20,
         general=general,
+        refutable=kind == "bugfix",
         retracts=sentence.has(Cue.RETRACTION),
     )

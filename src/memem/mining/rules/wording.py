@@ -8,7 +8,8 @@ from memem.mining.rules.prose import is_chinese, length
 from memem.text.plain import shorten
 from memem.text.terms import content_terms
 
-TITLE_LIMIT = 90
+TITLE_LIMIT = 100
+_LEEWAY = 18
 BODY_LIMIT = 480
 
 _FILLER = re.compile(
@@ -18,8 +19,8 @@ _FILLER = re.compile(
         |good\ (?:point|catch)|sounds\ good|one\ more\ thing|important|heads\ up|correction
         |for\ the\ record|by\ the\ way|to\ be\ clear|just\ so\ you\ know|scratch\ that)
         (?:\ ?[,:!.]\ |\ [-–—]\ |—)
-      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|then)[,:]?\ (?:[-–—]\ )?
-      |(?:好的?|嗯+|哦|行|对了?|不对|另外|还有|顺便说一下|注意|等等|算了|抱歉)[，,：:！]\ ?
+      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|pls|plz|then)[,:]?\ (?:[-–—]\ )?
+      |(?:好的?|嗯+|哦|行|对了?|不对|另外|还有|顺便说一下|注意|等等|算了|抱歉|更正)[，,：:！]\ ?
       |请(?!求)|其实|那就|那么
     )"""
 )
@@ -28,19 +29,40 @@ _FRAME = re.compile(
       you(?:'re|\ are)\ (?:absolutely\ )?right(?:\ that\ |\ ?[-–—,:]\ ?)
       |(?:now\ )?i\ (?:see|found|understand)(?:\ it|\ the\ \w+)?(?:\ now)?(?:\ [-–—]\ |[:,]\ |—)
       |found\ (?:it|the\ \w+)(?:\ [-–—]\ |[:,]\ |—)|i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
-      |(?:that|there|here)'s\ the\ \w+(?:\ [-–—]\ |:\ |—)
-      |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that\ |i\ can\ see[ ]
+      |(?:that|there|here)'s\ the\ \w+(?:\ [-–—]\ |:\ |—)|oh\ no,[ ]
+      |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that[ ]
+      |i\ can\ see\ (?=.{25})|since\ (?=[^,]*$)
       |(?:looking\ at|based\ on)\ [^,]{1,70},\ |(?:it\ )?turn(?:s|ed)\ out,?\ (?:that\ )?
       |(?:the\ )?(?:(?:real|actual|main|root|underlying|true)\ ){0,2}
         (?:issue|problem|bug|cause|culprit|reason|catch)
-        (?:(?:\ here)?\ (?:is|was)(?:\ actually)?(?:\ that\ |:\ |\ (?!in\b|with\b|not\b|\w+ed\b))|:\ )
+        (?::\ |(?:\ here)?\ (?:is|was)(?:\ actually)?
+          (?:\ that\ |:\ |\ (?!in\b|with\b|not\b|\w+ed\b)))
       |[\w-]{2,20}\ (?:says|tells\ us)\ (?:that\ )?(?=`)|before\ i\ \w+[^:]{0,40}:[ ]
       |(?:the\ )?(?:issue|problem)\ is\ in\ [^,:—-]{1,40}(?:\ [-–—]|:)[ ]
       |this\ (?:means|ensures)\ (?:that\ )?
-      |i(?:'ve|\ have)?\ (?:also\ |now\ |successfully\ )*(?=\w+ed\ |made\ |set\ |kept\ |rewrote\ )
-      |(?:找到了|找到原因了|定位到了)[，,：:]|(?:我发现|原来是|我已经?)
-      |(?:真正的?|实际|根本)?(?:原因|根因|问题)(?:是因为|是|在于|出在|[：:])[，,：:]?\ ?
+      |this\ (?:happens|happened|occurs|occurred|is|was)\ because[ ]
+      |i(?:'ve|\ have)?\ (?:also\ |now\ |\w+ly\ )*(?=\w+ed\ |made\ |set\ |kept\ |rewrote\ )
+      |(?:找到了|找到原因了|找到问题了|问题找到了|定位到了|我发现问题了)[，,：:]|这是因为
+      |(?:我发现(?!了?问题)了?|原来是|我已经?)
+      |(?:真正的?|实际|根本|问题的?)?(?:原因|根因|根源|问题)
+        (?:是因为|是|在于|出在|[：:])[，,：:]?\ ?
     )"""
+)
+_INTENT = re.compile(
+    r"(?i)(?:now,? )?(?:let me|let's|i'll|i will|(?:i|we) (?:also |just )?(?:need|have) to"
+    r"|i should|i can(?! see)) (?:also |just |completely |now )?(?:help you )?|(?:现在)?(?:让我|我来|我会|我将|我?需要)"
+)
+_LOOKS_ON = re.compile(
+    r"(?i)(?:first )?(?:check|look|see|debug|verify|examine|read|investigate|search|find|test|try"
+    r"|run|think|trace|understand|confirm|analy[sz]e|explore|start|commit|stage|do|document|close"
+    r"|continue|mark|wait|also check)\b"
+    r"|(?:fix|update|simplify|add|implement|rewrite) (?:this|that|it|(?:the|both|these) \w+)"
+    r"(?: \w+)?\W*$|create a (?:plan|better)|先?(?:看|查看|检查|确认|排查|了解|分析)|修复这个问题"
+)
+_DANGLING = re.compile(
+    r"(?i)\b(?:them|those|these)\b|\b(?:for|to|with|on|of|do|love|like) (?:that|this)\b"
+    r"|^(?:\S+ ){1,3}(?:it|this)\b|\bthat name\b|\bthis (?:more|with|by|in|to|instead)\b"
+    r"|这[个些样里]|它"
 )
 _CLAUSE_BREAK = re.compile(
     r"[,;:] | [-–—] |—|[，；：。]|\. "
@@ -54,11 +76,11 @@ _NAME = re.compile(
 )
 _LATIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]*")
 _POINTER = re.compile(
-    r"(?i)(?:it|its|it's|they|this|that|that's|these|those|both|there)\b|[它这那该其]"
+    r"(?i)(?:it|its|it's|they|this|that|that's|these|those|both(?! \S+ and ))\b|[它这那该其]"
 )
 _SHORT_WORDS = re.compile(
     r"(?:a|an|the|we|i|our|my|all|any|no|do|use|run|keep|put|make|add|set|go|if|in|on|for|when"
-    r"|each|only|take|ask|fix|it|this|that|you|move|drop|stop|now)\b"
+    r"|each|only|take|ask|fix|it|this|that|you|move|drop|stop|now|by|have|look|dont|don't|root|tell|pass|wrap|load|call)\b"
 )
 # Words that any two sentences about programming share, and so show no common subject.
 _VAGUE = """issue problem bug cause root fix now use need code file instead make change add
@@ -79,6 +101,13 @@ def claim(text: str) -> str:
     return text
 
 
+def intention(text: str) -> str:
+    """The change that "Let me switch to X" announces. Looking around is not a change."""
+    intent = _INTENT.match(text := without_filler(text))
+    action = text[intent.end() :] if intent else ""
+    return "" if _LOOKS_ON.match(action) or length(action) < 4 else action
+
+
 def headline(text: str, limit: int = TITLE_LIMIT) -> str:
     """A title: plain text, cut after a whole clause where it is too long."""
     text = capitalised(text).replace("`", "").rstrip(".:;,!?。：；，！？ ")
@@ -89,19 +118,22 @@ def headline(text: str, limit: int = TITLE_LIMIT) -> str:
     if len(text) <= limit:
         return text
     for pattern, shortest in ((_CLAUSE_BREAK, 0.42), (_WEAK_BREAK, 0.6)):
+        if pattern is _WEAK_BREAK and len(text) <= limit + _LEEWAY:
+            return text
         ends = [found.start() for found in pattern.finditer(text, 0, limit + 12)]
         for end in reversed(ends):
-            if limit * shortest <= end <= limit and _is_whole(text[:end]):
+            in_list = text[end] == "," and re.match(
+                r"(?:, [^,]{1,30}){1,6},? (?:and|or) ", text[end:]
+            )
+            if limit * shortest <= end <= limit and _is_whole(text[:end]) and not in_list:
                 return text[:end].rstrip(",")
-    return shorten(text, limit)
-
-
-def says_all(title: str, text: str) -> bool:
-    return topic(text) <= topic(title)
+    return shorten(text, limit + _LEEWAY)
 
 
 def _is_whole(text: str) -> bool:
-    only_a_condition = re.match(r"(?:When|If|Since|Because|After|Before)\b[^,]*$", text)
+    only_a_condition = re.match(
+        r"(?:When|If|Since|Because|After|Before|Instead|Rather)\b[^,]*$", text
+    )
     return text.count("(") == text.count(")") and not text.count('"') % 2 and not only_a_condition
 
 
@@ -116,6 +148,14 @@ def paragraph(parts: Iterable[str]) -> str:
             break
         body += part if not body or body.endswith("。") else f" {part}"
     return body
+
+
+def with_error(body: str, errors: tuple[str, ...]) -> str:
+    """The error's own words are what somebody will search for next time."""
+    error = shorten(errors[0], 140).replace("`", "'") if errors else ""
+    if error in body:
+        return body
+    return f"{body}报错：`{error}`" if is_chinese(body) else f"{body} The error was `{error}`."
 
 
 def capitalised(text: str) -> str:
@@ -134,6 +174,11 @@ def names(text: str) -> list[str]:
 def points_back(text: str) -> bool:
     """Whether its subject is in the sentence before."""
     return bool(_POINTER.match(text))
+
+
+def dangles(text: str) -> bool:
+    """Whether a reader would have to ask what "it" or "them" is."""
+    return points_back(text) or bool(_DANGLING.search(text))
 
 
 def is_substantial(text: str, words: int = 4) -> bool:

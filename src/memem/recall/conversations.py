@@ -1,48 +1,116 @@
 """Finding past exchanges for a query."""
 
+import json
 import os
-from contextlib import closing
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from memem.index.database import CacheDatabase
 from memem.index.filters import Filter
-from memem.index.notes import match_expression
 from memem.recall import passages
+from memem.recall.boosts import Boosts
+from memem.recall.caches import using
+from memem.recall.corpus import Corpus, snapshot
+from memem.recall.query import parse_query
+from memem.recall.ranking import Ranked, admitted, best, in_order
+from memem.recall.relevance import find_candidates
 from memem.recall.results import Exchange
+from memem.recall.surroundings import surroundings
 from memem.store import Store
-from memem.text.terms import query_terms
+
+# A long exchange is many passages, and several of them may be candidates.
+_PASSAGES_A_HIT = 4
+
+
+@dataclass(frozen=True)
+class _Passage:
+    exchange: int
+    text: str
+    created: str
+    block: str
+    session: str
+    project: str
+    file: bytes
 
 
 def search_conversations(store: Store, query: str, where: Filter, *, limit: int) -> list[Exchange]:
     """Best first. Call it inside `store.read`."""
-    if not (wanted := query_terms(query)):
-        return []
-    with closing(passages.open_cache(store)) as cache:
+
+    def search(cache: CacheDatabase) -> list[Exchange]:
         passages.refresh(cache, store)
-        db = cache.connection
-        rows = db.execute(
-            f"""SELECT exchange, session, date, project, file, block, -rank, text FROM words
-            JOIN passages ON passages.number = words.rowid JOIN texts USING (number)
-            JOIN episodes ON episode = number >> {passages.PLACE_BITS}
-            WHERE words MATCH ? ORDER BY rank""",
-            (match_expression(wanted),),
-        )
-        found: dict[int, Exchange] = {}
-        for first, session, date, project, file, block, score, excerpt in rows:
-            if len(found) == limit:
-                break
-            if first in found or (where.projects is not None and project not in where.projects):
-                continue
-            if date < where.since or (where.until and date > where.until):
-                continue
-            whole = "SELECT text FROM passages JOIN texts USING (number) WHERE exchange = ?"
-            found[first] = Exchange(
-                session=session,
-                text="".join(text for (text,) in db.execute(whole, (first,))),
-                excerpt=excerpt.strip(),
-                date=date,
-                project=project,
-                path=Path(os.fsdecode(file)),
-                block=block,
-                score=score,
-            )
-        return list(found.values())
+        with snapshot(cache.connection) as db:
+            return _search(store, _corpus(db, where), query, limit)
+
+    return using(passages.open_cache(store), search) if limit else []
+
+
+def _search(store: Store, corpus: Corpus, query: str, limit: int) -> list[Exchange]:
+    asked = parse_query(query, corpus)
+    if not (found := find_candidates(store, corpus, asked, _PASSAGES_A_HIT * limit)):
+        return []
+    loaded = _load(corpus.db, found.numbers)
+    found = replace(found, channels=found.channels | surroundings(corpus.db, asked, found))
+    ranked = admitted(found, store.settings.fusion, {n: it.created for n, it in loaded.items()})
+    boosts = Boosts(asked, store.project().names)
+    for candidate in ranked:
+        passage = loaded[candidate.number]
+        candidate.boost(boosts.of_text(passage.text, passage.project, passage.created))
+    # An exchange is as good as its best passage.
+    by_exchange = {loaded[it.number].exchange: it for it in reversed(in_order(ranked))}
+    hits = best(by_exchange.values(), asked, limit)
+    return [_exchange(corpus.db, loaded[hit.number], hit) for hit in hits]
+
+
+def _corpus(db: sqlite3.Connection, where: Filter) -> Corpus:
+    of_episodes = f"number >> {passages.PLACE_BITS} IN (SELECT episode FROM episodes WHERE {{}})"
+    projects = where.projects is not None and json.dumps(where.projects)
+    conditions = {
+        of_episodes.format("project IN (SELECT value FROM json_each(?))"): projects,
+        of_episodes.format("session = ?"): where.session,
+        "created >= ?": where.since,
+        "created <= ?": where.until,
+    }
+    given = {condition: value for condition, value in conditions.items() if value}
+    return Corpus(
+        db=db,
+        table="passages",
+        columns="body",
+        condition=" AND ".join(given) or "1",
+        values=list(given.values()),
+        read=partial(_texts, db),
+    )
+
+
+def _texts(db: sqlite3.Connection, numbers: Sequence[int]) -> list[str]:
+    query = "SELECT text FROM json_each(?) CROSS JOIN texts ON number = value"
+    return [passages.spoken(text) for (text,) in db.execute(query, (json.dumps(numbers),))]
+
+
+def _load(db: sqlite3.Connection, numbers: Sequence[int]) -> dict[int, _Passage]:
+    rows = db.execute(
+        f"""SELECT number, exchange, text, created, block, session, project, file
+        FROM json_each(?) CROSS JOIN passages ON number = value JOIN texts USING (number)
+        JOIN episodes ON episode = number >> {passages.PLACE_BITS}""",
+        (json.dumps(numbers),),
+    )
+    return {number: _Passage(*row) for number, *row in rows}
+
+
+def _exchange(db: sqlite3.Connection, passage: _Passage, hit: Ranked) -> Exchange:
+    rows = db.execute(
+        "SELECT text FROM passages JOIN texts USING (number) WHERE exchange = ? ORDER BY number",
+        (passage.exchange,),
+    )
+    return Exchange(
+        session=passage.session,
+        text="".join(text for (text,) in rows),
+        excerpt=passage.text.strip(),
+        date=passage.created,
+        project=passage.project,
+        path=Path(os.fsdecode(passage.file)),
+        block=passage.block,
+        score=round(hit.score, 6),
+    )

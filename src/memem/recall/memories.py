@@ -1,23 +1,60 @@
 """Finding memories for a query."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+from memem.index.episodes import citation_counts
 from memem.index.filters import Filter
+from memem.recall import boosts
+from memem.recall.corpus import Corpus, snapshot
+from memem.recall.query import parse_query
+from memem.recall.ranking import admitted, best, in_order
+from memem.recall.relevance import find_candidates
 from memem.recall.results import Hit
 from memem.store import Store
-from memem.text.globs import matches
-from memem.text.terms import query_terms
+from memem.vault.note import Note
+
+# A link to or from one of this many best hits lifts a note.
+_LINKED_HITS = 3
 
 
 def recall(
     store: Store, query: str, where: Filter, *, limit: int, paths: Sequence[str] = ()
 ) -> list[Hit]:
     """Best first. Call it inside `store.read`. `paths` are the files being worked on."""
-    scores = store.index.match(query_terms(query), where, max(100, limit))
-    here = store.project().names
-    hits = []
-    for number, note in store.index.by_number(scores).items():
-        on_path = any(matches(glob, path) for glob in note.paths for path in paths)
-        boost = 1 + 0.1 * (note.project in here) + 0.2 * on_path
-        hits.append(Hit(**vars(note), score=scores[number] * boost))
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    load = lru_cache(maxsize=1)(store.index.by_number)
+
+    def read(numbers: Sequence[int]) -> list[str]:
+        loaded = load(tuple(numbers))
+        return [_text(loaded[number]) for number in numbers]
+
+    condition, values = store.index.condition(where)
+    with snapshot(store.index.db) as db:
+        columns = "title || ' ' || keys || ' ' || body"
+        corpus = Corpus(
+            db=db, table="notes", columns=columns, condition=condition, values=values, read=read
+        )
+        asked = parse_query(query, corpus)
+        if not (found := limit and find_candidates(store, corpus, asked, 2 * limit)):
+            return []
+        notes = load(tuple(found.numbers))
+
+    ranked = admitted(found, store.settings.fusion, {n: note.created for n, note in notes.items()})
+    leaders = [notes[candidate.number] for candidate in in_order(ranked)[:_LINKED_HITS]]
+    given = boosts.Boosts(asked, store.project().names, paths)
+    cited = citation_counts(store.index)
+    for candidate in ranked:
+        note = notes[candidate.number]
+        candidate.boost(given.of_note(note, cited.get(note.short_id, 0), leaders))
+        candidate.boost({"stale": boosts.STALE * note.stale})
+        candidate.boost({"retired": boosts.RETIRED * (not note.active and not where.as_of)})
+    return [
+        Hit(**vars(notes[hit.number]), score=round(hit.score, 6), signals=hit.explained())
+        for hit in best(ranked, asked, limit)
+    ]
+
+
+def _text(note: Note) -> str:
+    """What a model reads. A title that only repeats the start of the body is left out."""
+    repeats = " ".join(note.body[:400].split()).startswith(note.title.rstrip("…"))
+    return "\n".join(filter(None, ("" if repeats else note.title, ", ".join(note.keys), note.body)))

@@ -20,7 +20,7 @@ from memem.transcripts.model import Message
 from memem.vault.episode import exchanges, parse_episode
 
 # A change to how notes are read may be a change to how terms are made.
-_VERSION = 1000 * NOTES_VERSION + 1
+_VERSION = 1000 * NOTES_VERSION + 2
 _TABLES = f"""
 CREATE TABLE episodes (
     episode INTEGER PRIMARY KEY, file BLOB UNIQUE, signature INT,
@@ -29,8 +29,9 @@ CREATE TABLE episodes (
 CREATE TABLE passages (
     number INTEGER PRIMARY KEY,  -- the episode in the high bits, then the place in it
     exchange INT,  -- the number of its exchange's first passage
-    block TEXT, date TEXT, digest INT, length INT
+    block TEXT, created TEXT, digest INT, length INT
 );
+CREATE INDEX by_exchange ON passages (exchange);
 CREATE TABLE texts (number INTEGER PRIMARY KEY, text TEXT);
 CREATE VIRTUAL TABLE words USING fts5(body, tokenize = "{FTS_TOKENIZER}");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
@@ -96,7 +97,7 @@ def _update(db: sqlite3.Connection, file: bytes, signature: int | None) -> None:
             texts[place] = text
             wanted.add((place, first, exchange[0].id, date, text_key(text)))
     query = (
-        "SELECT number, exchange, block, date, digest FROM passages WHERE number BETWEEN ? AND ?"
+        "SELECT number, exchange, block, created, digest FROM passages WHERE number BETWEEN ? AND ?"
     )
     stored = set(db.execute(query, span(number)))
     for table in ("words", "texts", "passages"):

@@ -1,6 +1,8 @@
 """From a published model to one on the shelf. This is slow to import, and seldom needed."""
 
 import io
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +11,14 @@ from numpy.typing import NDArray
 from memem.errors import MememError
 from memem.recall import shelf
 from memem.recall.shelf import Shelved
+from memem.recall.vectors import Vectors, unit
+from memem.recall.vocabulary import script_of
 from memem.settings import Settings
 from memem.text.plain import shorten
 
 _STATIC_FILES = ["*.json", "model.safetensors", "0_StaticEmbedding/*"]
+_TOKENS_A_SCRIPT = 2000
+_DEVIATIONS = 4.5
 _DEEP_FILES = {"tokenizer.json": "tokenizer.json", "model.onnx": "onnx/model_quantized.onnx"}
 
 
@@ -29,12 +35,16 @@ def download_deep(settings: Settings, name: str) -> Shelved:
 def prepare_static(settings: Settings, name: str, folder: Path, **facts: object) -> Shelved:
     """Store a model2vec or sentence-transformers model as a table of bytes and a weight a row."""
     try:
-        tokenizer, vectors = _word_vectors(folder)
+        tokenizer, tokens, vectors = _word_vectors(folder)
     except Exception as error:  # tokenizers and safetensors raise nothing more specific
         raise MememError(
             f"Cannot read the embedding model {name} ({shorten(str(error), 120)}); set "
             "`embedding_model` to a model2vec or sentence-transformers model."
         ) from None
+    words = {token.lstrip("▁Ġ"): row for row, token in enumerate(tokens)}
+    scripts = _scripts(words)
+    plain = [row for word, row in words.items() if word.isalpha() and script_of(word) in scripts]
+    facts |= {"scripts": scripts, "chance": _chance(vectors[plain or slice(None)])}
     weights = np.abs(vectors).max(axis=1) / 127
     table = np.rint(vectors / np.maximum(weights, 1e-12)[:, None]).astype(np.int8)
     contents = {
@@ -45,7 +55,8 @@ def prepare_static(settings: Settings, name: str, folder: Path, **facts: object)
     return shelf.put(settings, name, contents, **facts)
 
 
-def _word_vectors(folder: Path) -> tuple[str, NDArray[np.float32]]:
+def _word_vectors(folder: Path) -> tuple[str, Sequence[str], Vectors]:
+    """The tokenizer as JSON, its tokens, and a vector for each."""
     from model2vec import StaticModel
     from safetensors import safe_open
     from tokenizers import Tokenizer
@@ -67,7 +78,24 @@ def _word_vectors(folder: Path) -> tuple[str, NDArray[np.float32]]:
         vectors = vectors[model.token_mapping]
     if model.weights is not None:
         vectors *= model.weights[:, None]
-    return model.tokenizer.to_str(), vectors
+    if table is not None:  # a transformer's input vectors all lean one way, which says nothing
+        vectors -= vectors.mean(axis=0)
+    return model.tokenizer.to_str(), model.tokens, np.nan_to_num(vectors)
+
+
+def _scripts(words: Collection[str]) -> list[str]:
+    """The scripts in which the model has a real vocabulary, and not just an alphabet."""
+    counts = Counter(script_of(word) for word in words if word.isalpha())
+    enough = min(_TOKENS_A_SCRIPT, len(words) / 10)
+    return sorted(script for script, count in counts.items() if count >= enough)
+
+
+def _chance(vectors: Vectors) -> float:
+    """A cosine far out in the tail of those between words drawn at random."""
+    sample = unit(np.random.default_rng(0).permutation(vectors)[:1000])
+    cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+    low, middle, high = np.percentile(cosines, [16, 50, 84]) if len(cosines) else (0, 0, 0)
+    return float(np.clip(middle + _DEVIATIONS * (high - low) / 2, 0.1, 0.9))
 
 
 def _download(settings: Settings, name: str, patterns: list[str]) -> Path:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -12,7 +12,7 @@ from memem import files
 from memem.settings import Settings
 
 # Any change to what is stored for a model needs a new number; `memem init` then stores it again.
-_FORMAT = 1
+_FORMAT = 2
 _MANIFEST = "manifest.json"
 
 
@@ -20,7 +20,7 @@ _MANIFEST = "manifest.json"
 class Shelved:
     name: str
     folder: Path
-    manifest: Mapping[str, Any]
+    manifest: Mapping[str, Any] = field(compare=False)
 
     @property
     def fingerprint(self) -> int:

@@ -1,0 +1,95 @@
+"""The texts that one search ranks, whether they are notes or passages."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memem.index.notes import match_expression
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """`table` has `number`, `digest`, `length` and `created`; `words` is the FTS5 table over it."""
+
+    db: sqlite3.Connection
+    table: str
+    columns: str
+    """SQL for a text's terms in reading order, from `words`."""
+    condition: str
+    """SQL on `table` for the texts that may be found, and its values."""
+    values: Sequence[object]
+    read: Callable[[Sequence[int]], list[str]]
+    """The texts with these numbers, as a model should read them."""
+
+    def between(self, start: str, end: str) -> "Corpus":
+        condition = f"{self.condition} AND created >= ? AND created < ?"
+        return replace(self, condition=condition, values=(*self.values, start, end))
+
+    def size(self) -> tuple[int, float]:
+        """How many texts there are, filter or no filter, and their mean number of terms."""
+        query = f"SELECT count(length), avg(length) FROM {self.table}"
+        count, mean = self.db.execute(query).fetchone()
+        return count, mean or 1.0
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """In how many texts each term occurs. Those that occur in none are left out."""
+        query = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
+        return dict(self.db.execute(query, (json.dumps(list(terms)),)))
+
+    def matching(self, terms: Sequence[str], limit: int) -> list[int]:
+        """The best texts that hold any of the terms, by FTS5's own BM25."""
+        if not terms:
+            return []
+        rows = self.db.execute(
+            f"""SELECT number FROM words CROSS JOIN {self.table} ON number = words.rowid
+            WHERE words MATCH ? AND {self.condition}
+            ORDER BY bm25(words), created DESC, digest LIMIT ?""",
+            (match_expression(terms), *self.values, limit),
+        )
+        return [number for (number,) in rows]
+
+    def newest(self, limit: int) -> list[int]:
+        rows = self.db.execute(
+            f"""SELECT number FROM {self.table} WHERE {self.condition}
+            ORDER BY created DESC, digest LIMIT ?""",
+            (*self.values, limit),
+        )
+        return [number for (number,) in rows]
+
+    def terms(self, numbers: Sequence[int]) -> list[list[str]]:
+        rows = self.db.execute(
+            f"SELECT {self.columns} FROM json_each(?) CROSS JOIN words ON words.rowid = value",
+            (json.dumps(numbers),),
+        )
+        return [text.split() for (text,) in rows]
+
+    def digests(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The number and the digest of every text that may be found."""
+        numbers, digests = self.db.execute(
+            f"""SELECT group_concat(number), group_concat(digest) FROM {self.table}
+            WHERE {self.condition}""",
+            self.values,
+        ).fetchone()
+        return _integers(numbers), _integers(digests)
+
+    def all_digests(self) -> NDArray[np.int64]:
+        query = f"SELECT group_concat(digest) FROM {self.table}"
+        return _integers(self.db.execute(query).fetchone()[0])
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+    """Read one state of the cache throughout, whatever another process writes meanwhile."""
+    db.execute("BEGIN")
+    with db:
+        yield db
+
+
+def _integers(listed: str | None) -> NDArray[np.int64]:
+    # One string for all rows is several times quicker than a tuple for each.
+    return np.fromstring(listed or "", dtype=np.int64, sep=",")

@@ -1,0 +1,83 @@
+"""What a query's own terms say about each candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from rank_bm25 import BM25Okapi
+
+from memem.recall.query import Query
+from memem.text.terms import stop_terms
+
+Scores = NDArray[np.float64]
+
+_SATURATION = 1.2
+_LENGTH_NORMALISATION = 0.75
+# A text names its subject first: a match this many words in counts three quarters, at last half.
+_LEAD_WORDS = 15
+
+
+@dataclass(frozen=True)
+class Lexical:
+    bm25: Scores
+    phrases: Scores
+    """The share of the query's neighbouring terms that are neighbours in the candidate too."""
+    matches: Scores
+    """A row for each term and a column for each candidate: its prominence there, or 0."""
+
+
+class _CorpusBM25(BM25Okapi):  # type: ignore[misc]
+    """Scores a few candidates by the statistics of their whole corpus."""
+
+    def __init__(
+        self,
+        candidates: Sequence[Sequence[str]],
+        lengths: Sequence[float],
+        weights: dict[str, float],
+        mean_length: float,
+    ) -> None:
+        super().__init__(candidates, k1=_SATURATION, b=_LENGTH_NORMALISATION)
+        self.idf, self.avgdl, self.doc_len = weights, mean_length, lengths
+
+    def _calc_idf(self, frequencies: dict[str, int]) -> None:
+        pass
+
+
+def bm25(
+    candidates: Sequence[Sequence[str]],
+    lengths: Sequence[float],
+    weights: dict[str, float],
+    mean_length: float,
+) -> Scores:
+    """A candidate need hold only the terms that have weights, since its length is given."""
+    scorer = _CorpusBM25(candidates, lengths, weights, mean_length)
+    return np.asarray(scorer.get_scores(list(weights)))
+
+
+def score_terms(query: Query, candidates: Sequence[Sequence[str]]) -> Lexical:
+    weights = query.weights
+    skipped = stop_terms() - weights.keys()
+    rows = {term: row for row, term in enumerate(weights)}
+    pairs = {frozenset(pair): min(map(weights.__getitem__, pair)) for pair in pairwise(weights)}
+    places = np.full((len(rows), len(candidates)), np.inf)
+    phrases, held = np.zeros(len(candidates)), []
+    for column, terms in enumerate(candidates):
+        content = [term for term in terms if term not in skipped]
+        found = [(place, term) for place, term in enumerate(content) if term in rows]
+        held.append([term for _, term in found])
+        for term, place in {term: place for place, term in reversed(found)}.items():
+            places[rows[term], column] = len(set(content[: min(place, 1000)]))
+        adjacent = {frozenset((a, b)) for (i, a), (j, b) in pairwise(found) if j == i + 1}
+        phrases[column] = sum(weight for pair, weight in pairs.items() if pair in adjacent)
+    return Lexical(
+        bm25=bm25(held, [len(terms) for terms in candidates], weights, query.mean_length),
+        phrases=phrases / (sum(pairs.values()) or 1),
+        matches=np.where(np.isfinite(places), prominence(places), 0),
+    )
+
+
+def prominence(places: Scores) -> Scores:
+    """What a match counts for, after this many other words."""
+    return 0.5 + 0.5 / (1 + places / _LEAD_WORDS)

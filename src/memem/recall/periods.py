@@ -1,0 +1,185 @@
+"""Dates that a query names, such as "last week", "in March" and "2026-03-14"."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memem import clock
+
+# Things are written down after they happen, seldom before.
+_HALF_LIFE_AFTER_DAYS = 7
+_HALF_LIFE_BEFORE_DAYS = 2
+# "In March" is most likely the last one, but it may be any.
+_YEARS_BACK = 10
+_EARLIER_YEAR = 0.8
+_MOST_DATES = 4
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_NUMBERS = {
+    word: number
+    for number, names in enumerate(
+        ("a one 一", "two 两 二", "three few 三 几", "four 四", "five 五", "six 六"), 1
+    )
+    for word in names.split()
+}
+_UNITS = {"天": "day", "日": "day", "周": "week", "星期": "week", "月": "month", "年": "year"}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_NAMED = {
+    "today": ("day", 0),
+    "yesterday": ("day", 1),
+    "今天": ("day", 0),
+    "昨天": ("day", 1),
+    "前天": ("day", 2),
+    "今年": ("year", 0),
+    "去年": ("year", 1),
+}
+
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|(?:octo|novem|decem)ber|oct|nov|dec)\b\.?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w-]|\.\d)"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})"
+_UNIT = r"(?P<unit>day|week|month|year)s?\b"
+_CHINESE_UNIT = rf"\s*个?(?P<unit>{'|'.join(_UNITS)})"
+_LEAD = r"\b(?:in|during|of|from|last|this|early|mid|late|(?<=since)|(?<=before)|(?<=after))[ -]"
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date
+    last: date
+    likelihood: float = 1.0
+
+    @property
+    def stamps(self) -> tuple[str, str]:
+        """Every stamp in it is at least the first of these, and less than the second."""
+        return self.first.isoformat(), f"{self.last.isoformat()}U"
+
+
+def without_dates(text: str) -> tuple[str, list[Period]]:
+    """The rest of the text, and the periods that it names."""
+    periods: list[Period] = []
+    if not re.search(_ANY_DATE, text := text.lower()):
+        return text, periods
+    today = date.fromisoformat(clock.now()[:10])
+
+    for pattern, reader in _FORMS:
+        for found in list(re.finditer(pattern, text))[:_MOST_DATES][::-1]:
+            try:
+                named = reader(found.groupdict(), today)
+            except (ValueError, OverflowError):  # the 31st of June
+                continue
+            before, after = text[: found.start()], text[found.end() :]
+            bound = re.search(r"\b(since|after|before|until) ?$", before[-8:])
+            periods += [_from_or_until(bound[1], named[0], today)] if bound else named
+            text = f"{before} {after}"
+    return text, periods
+
+
+def closeness(periods: Iterable[Period], stamp: str) -> float:
+    """1 inside a period, falling away on both sides."""
+    best = 0.0
+    for period in periods if stamp else ():
+        day = date.fromisoformat(stamp[:10])
+        early, late = (period.first - day).days, (day - period.last).days
+        halvings = max(0, early / _HALF_LIFE_BEFORE_DAYS, late / _HALF_LIFE_AFTER_DAYS)
+        best = max(best, period.likelihood * 0.5**halvings)
+    return best if best > 0.05 else 0.0
+
+
+def _from_or_until(word: str, period: Period, today: date) -> Period:
+    if word in ("since", "after"):
+        return Period(period.first if word == "since" else period.last, max(today, period.last))
+    return Period(date.min, period.first if word == "before" else period.last)
+
+
+def _calendar(parts: dict[str, str], today: date) -> list[Period]:
+    name, day = parts.get("month"), parts.get("day")
+    month = name and (int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1)
+
+    def in_year(year: int) -> Period:
+        if not month:
+            return _unit_around(date(year, 1, 1), "year")
+        return _unit_around(date(year, month, int(day or 1)), "day" if day else "month")
+
+    if parts.get("year"):
+        return [in_year(int(parts["year"]))]
+    latest = today.year - (in_year(today.year).first > today)
+    earlier = (in_year(latest - back) for back in range(1, _YEARS_BACK))
+    return [in_year(latest), *(Period(p.first, p.last, _EARLIER_YEAR) for p in earlier)]
+
+
+def _units_ago(parts: dict[str, str], today: date) -> list[Period]:
+    """The calendar day, week, month or year that lies so many of them back."""
+    if parts.get("named"):
+        unit, count = _NAMED[parts["named"]]
+    else:
+        unit = _UNITS.get(parts["unit"], parts["unit"])
+        count = _count(parts) if parts.get("count") else int(bool(parts.get("previous")))
+    period = _unit_around(today, unit)
+    for _ in range(count):
+        period = _unit_around(period.first - timedelta(1), unit)
+    return [period]
+
+
+def _up_to_now(parts: dict[str, str], today: date) -> list[Period]:
+    unit = parts.get("unit")
+    days = _UNIT_DAYS[_UNITS.get(unit, unit)] * _count(parts) if unit else 14
+    return [Period(today - timedelta(days), today)]
+
+
+def _weekday(parts: dict[str, str], today: date) -> list[Period]:
+    back = (today.weekday() - _WEEKDAYS.index(parts["weekday"][:3])) % 7 or 7
+    return [_unit_around(today - timedelta(back), "day")]
+
+
+def _count(parts: dict[str, str]) -> int:
+    return _NUMBERS.get(count := parts.get("count") or "1") or int(count)
+
+
+def _unit_around(day: date, unit: str) -> Period:
+    if unit == "year":
+        return Period(date(day.year, 1, 1), date(day.year, 12, 31))
+    if unit == "month":
+        first = day.replace(day=1)
+        return Period(first, (first + timedelta(31)).replace(day=1) - timedelta(1))
+    first = day - timedelta(day.weekday() if unit == "week" else 0)
+    return Period(first, first + timedelta(_UNIT_DAYS[unit] - 1))
+
+
+# Most queries name no date, and this spares them compiling the forms below.
+_ANY_DATE = rf"\d{{4}}|day|week|month|year|recent|lately|[天日周期月年近]|\b(?:{'|'.join(_MONTHS)})"
+# The most specific first. A bare "may", "march" or "2048" is not a date.
+_FORMS: list[tuple[str, Callable[[dict[str, str], date], list[Period]]]] = [
+    (
+        r"(?<![\w.-])(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d))?(?!\d)",
+        _calendar,
+    ),
+    (
+        r"(?:(?P<year>\d{4})\s*年)?\s*+(?<!\d)(?P<month>\d\d?)\s*月(?:\s*(?P<day>\d\d?)\s*[日号])?",
+        _calendar,
+    ),
+    (r"(?P<year>(?:19|20)\d\d)\s*年", _calendar),
+    (rf"(?<![\w.]){_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar),
+    (rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
+    (rf"(?:(?:the )?\w+ week(?:end)? of )?\b{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"\b(?:on|(?<=since)|(?<=before)|(?<=after)) (?:the )?{_DAY} (?:of )?{_MONTH}", _calendar),
+    (rf"(?!(?:this|of|from|last) may\b){_LEAD}{_MONTH}", _calendar),
+    (rf"{_LEAD}{_YEAR}", _calendar),
+    (rf"\b(?:(?:the )?past|the last|last(?= \w+ \w+s\b)) (?:{_COUNT} )?{_UNIT}(?! of)", _up_to_now),
+    (rf"(?:最近|过去)\s*{_COUNT}{_CHINESE_UNIT}", _up_to_now),
+    (r"\b(?:recently|lately)\b|最近", _up_to_now),
+    (rf"\b{_COUNT} {_UNIT} ago\b", _units_ago),
+    (rf"{_COUNT}{_CHINESE_UNIT}[以之]?前", _units_ago),
+    (rf"\b(?:this|(?P<previous>last|previous)) {_UNIT}(?! of)", _units_ago),
+    (r"(?:[这本]|(?P<previous>上))个?(?P<unit>周|星期|月)", _units_ago),
+    (rf"(?<![a-z])(?P<named>{'|'.join(_NAMED)})(?![a-z])", _units_ago),
+    (
+        r"\b(?:on|last|(?<=since)) (?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
+        _weekday,
+    ),
+]

@@ -1,0 +1,63 @@
+"""A query, weighed against the texts that it is put to."""
+
+import math
+from dataclasses import dataclass
+
+from memem.recall.corpus import Corpus
+from memem.recall.periods import Period, without_dates
+from memem.text.terms import content_terms, query_terms, terms, words
+
+# A pasted page is searched for by its rarest terms.
+MOST_TERMS = 64
+_TERMS_CONSIDERED = 2000
+# What is left of "what did we decide last week" once the date is taken out.
+_GENERIC = """happen decide decision change learn work done do go new note memory discuss talk say
+said find found fix thing anything everything show list remember save session conversation
+做 做了 发生 决定 讨论 改 学 学到 记 记录 事 事情 些"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    text: str
+    weights: dict[str, float]
+    """Each term in order, with its inverse document frequency."""
+    words: dict[str, str]
+    """The word that a term came from, where a model could read it."""
+    periods: list[Period]
+    has_subject: bool
+    """False when it asks only what there is from some time."""
+    mean_length: float
+
+
+def parse_query(text: str, corpus: Corpus) -> Query:
+    wanted = query_terms(text)[:_TERMS_CONSIDERED]
+    size, mean_length = corpus.size()
+    found_in = corpus.frequencies(wanted)
+    if len(wanted) > MOST_TERMS:
+        kept = set(sorted(wanted, key=lambda term: found_in.get(term, size + 1))[:MOST_TERMS])
+        wanted = [term for term in wanted if term in kept]
+    weights = {term: rarity(found_in.get(term, 0), size) for term in wanted}
+    # The last term of a word is its stem, or in Chinese the word itself.
+    sources = {found[-1]: word for word in words(text) if (found := terms(word))}
+    rest, periods = without_dates(text)
+    return Query(
+        text=text,
+        weights=weights,
+        words={term: sources[term] for term in wanted if term in sources},
+        periods=periods,
+        has_subject=not periods or _has_subject(rest),
+        mean_length=mean_length,
+    )
+
+
+def rarity(found_in: int, size: int) -> float:
+    """Inverse document frequency. Unlike FTS5's, it is positive for a term that is everywhere."""
+    return math.log(1 + (size - found_in + 0.5) / (found_in + 0.5))
+
+
+def _has_subject(text: str) -> bool:
+    generic = set(terms(_GENERIC))
+    # Two Chinese characters side by side need not be a word; each is judged alone.
+    return any(
+        term not in generic and (term.isascii() or len(term) != 2) for term in content_terms(text)
+    )

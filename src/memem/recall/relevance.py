@@ -1,0 +1,129 @@
+"""How well texts answer a query: candidates from each channel, then each channel's score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memem.recall import models
+from memem.recall.corpus import Corpus
+from memem.recall.fusion import Channel, scaled
+from memem.recall.lexical import Scores, score_terms
+from memem.recall.query import Query
+from memem.recall.vectors import Vectors, similarities
+from memem.store import Store
+
+WEIGHTS = {"bm25": 1.0, "phrases": 0.4, "words": 2.0, "vector": 0.6, "deep": 3.0}
+
+_BY_TERMS = 100
+_BY_VECTOR = 50
+_BY_DATE = 30
+# Cosines are measured from that of the text at this rank, so no model's own range matters.
+_FLOOR_RANK = {"vector": 50, "deep": 100}
+# A text with none of the query's terms needs a related word for this share of them, by weight.
+_RELATED_SHARE = 0.4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidates:
+    numbers: list[int]
+    terms: list[list[str]]
+    channels: dict[str, Channel]
+    matches: Scores
+    """A row for each term and a column for each candidate: how well it, or a like word, occurs."""
+    admitted: NDArray[np.bool_]
+    """Something is always nearest; these have more than that to show."""
+
+
+@dataclass(frozen=True)
+class _Nearness:
+    """Every text's cosine with the query, by one model."""
+
+    numbers: NDArray[np.int64]
+    cosines: Vectors
+    trust: float
+
+    def best(self, count: int) -> list[int]:
+        chosen = (self.cosines > 0) & (self.cosines >= self.at_rank(count))
+        return list(self.numbers[chosen][np.argsort(-self.cosines[chosen])[: 2 * count]].tolist())
+
+    def at_rank(self, rank: int) -> float:
+        if len(self.cosines) <= rank:
+            return 0.0
+        return max(0.0, float(np.partition(self.cosines, -rank - 1)[-rank - 1]))
+
+    def of(self, numbers: list[int]) -> Scores:
+        chosen = np.isin(self.numbers, numbers)
+        found = dict(zip(self.numbers[chosen].tolist(), self.cosines[chosen].tolist(), strict=True))
+        return np.array([found.get(number, 0.0) for number in numbers])
+
+
+def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> Candidates | None:
+    """At least `wanted` texts, where so many have anything to do with the query."""
+    if not query.weights:
+        return None
+    wanted = min(wanted, 2**31)
+    numbers = corpus.matching(list(query.weights), max(_BY_TERMS, wanted))
+    of_the_time = _from_periods(corpus, query, wanted)
+    numbers += of_the_time
+
+    static, deep = models.word_vectors(store.settings), models.sentence_encoder(store.settings)
+    nearness = {}
+    if static and (trust := static.vocabulary.share_read(query)):
+        found = similarities(store, corpus, static, static.encode_query(query), numbers)
+        nearness["vector"] = _Nearness(*found, trust)
+        numbers += nearness["vector"].best(max(_BY_VECTOR, wanted // 2))
+    if deep and (trust := deep.vocabulary.share_read(query)):
+        found = similarities(store, corpus, deep, deep.encode([query.text])[0], numbers)
+        nearness["deep"] = _Nearness(*found, trust)
+        numbers += nearness["deep"].best(max(_BY_VECTOR, wanted // 2))
+    if not (numbers := list(dict.fromkeys(numbers))):
+        return None
+
+    terms = corpus.terms(numbers)
+    lexical = score_terms(query, terms)
+    matches, admitted = lexical.matches, lexical.bm25 > 0
+    if static and "vector" in nearness:
+        prominent, plain = static.nearest_words(query, corpus.read(numbers))
+        matches = np.maximum(matches, prominent)
+        known = np.array([static.vocabulary.knows(query.words.get(t, "")) for t in query.weights])
+        admitted |= coverage(query, (plain > static.chance) * known[:, None]) >= _RELATED_SHARE
+    if deep and "deep" in nearness:
+        known = np.array([deep.vocabulary.knows(query.words.get(t, "")) for t in query.weights])
+        if coverage(query, known[:, None])[0] > 0.5:
+            admitted |= nearness["deep"].of(numbers) >= deep.related
+
+    scores = {
+        "bm25": scaled(lexical.bm25),
+        "phrases": lexical.phrases,
+        "words": coverage(query, matches),
+    }
+    channels = {name: Channel(WEIGHTS[name], found) for name, found in scores.items()}
+    for name, near in nearness.items():
+        above_floor = scaled(near.of(numbers), near.at_rank(_FLOOR_RANK[name]))
+        channels[name] = Channel(WEIGHTS[name] * near.trust, above_floor)
+    if not query.has_subject:
+        inside = np.isin(numbers, of_the_time)
+        channels["period"] = Channel(2 * sum(WEIGHTS.values()), inside.astype(float))
+        admitted = inside | (lexical.bm25 > 0)
+    return Candidates(
+        numbers=numbers, terms=terms, channels=channels, matches=matches, admitted=admitted
+    )
+
+
+def coverage(query: Query, matches: NDArray[np.generic]) -> Scores:
+    """For each candidate, the share of the query that it matches; rare terms count for more."""
+    weights = np.array(list(query.weights.values()))
+    return np.asarray(weights @ matches.astype(float) / weights.sum())
+
+
+def _from_periods(corpus: Corpus, query: Query, wanted: int) -> list[int]:
+    """Texts from the time that the query names, which better matches might have crowded out."""
+    numbers: list[int] = []
+    for period in query.periods:
+        if numbers and period.likelihood < 1:
+            continue
+        then = corpus.between(*period.stamps)
+        numbers += then.matching(list(query.weights), _BY_DATE)
+        numbers += [] if query.has_subject else then.newest(max(_BY_DATE, wanted))
+    return numbers

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memem.mining.pipeline import MiningReport, Progress
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
+    from memem.upkeep.purge import PurgeReport
     from memem.upkeep.sharing import Shared
     from memem.upkeep.timeline import Timeline
     from memem.upkeep.verify import VerifyReport
@@ -179,13 +180,17 @@ class Memem:
         """Capture and extract transcripts, or folders of them; by default, all history."""
         from memem.mining.pipeline import mine
         from memem.transcripts.catalog import find_files, find_history
+        from memem.upkeep.pages import refresh_as_part_of
 
         if paths is None:
             transcripts = find_history(self.settings)
         else:
             given = [paths] if isinstance(paths, str | PathLike) else paths
             transcripts = [file for path in given for file in find_files(Path(path))]
-        return mine(self.store, list(dict.fromkeys(transcripts)), again=again, progress=progress)
+        report = mine(self.store, list(dict.fromkeys(transcripts)), again=again, progress=progress)
+        if report.operation:
+            refresh_as_part_of(self.store, report.operation)
+        return report
 
     def get(self, id: str) -> Note:
         """The note with this id, or with an id that starts like this."""
@@ -223,6 +228,38 @@ class Memem:
         from memem.upkeep.verify import verify
 
         return verify(self.store, project=project, team=team)
+
+    def purge(
+        self,
+        ids: Iterable[str] = (),
+        *,
+        session: str | None = None,
+        project: str | None = None,
+        type: str | None = None,
+        older_than: str | None = None,
+        matching: str | None = None,
+        mined: bool = False,
+        contaminated: bool = False,
+        exclude: Iterable[str] = (),
+        apply: bool = False,
+        forever: bool = False,
+    ) -> "PurgeReport":
+        """Remove what meets every selector. It previews unless `apply`; `forever` has no undo."""
+        from memem.upkeep.purge import purge
+        from memem.upkeep.purge_selection import Selection
+
+        selection = Selection(
+            ids=_several(ids),
+            session=session,
+            project=project,
+            type=type,
+            older_than=older_than,
+            matching=matching,
+            mined=mined,
+            contaminated=contaminated,
+            exclude=_several(exclude),
+        )
+        return purge(self.store, selection, apply=apply, forever=forever)
 
     def log(self, limit: int | None = None) -> "list[Operation]":
         """The operations of the last 30 days, newest first."""

@@ -4,6 +4,7 @@ They hold no time of their own, so a vault that has not changed gives the same b
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from memem.text.markdown import defuse, wikilink
 from memem.text.plain import count, one_line, shorten
 from memem.upkeep.project_changes import list_projects
 from memem.vault.changes import Changes
+from memem.vault.journal import Operation
 from memem.vault.layout import CONCEPTS, HOME, REVIEW, VIEWS
 from memem.vault.note import Note
 from memem.vault.note_format import hub_link
@@ -51,6 +53,11 @@ def refresh_pages(store: Store, changes: Changes) -> None:
             hub = _hub(store, project.names, own)
             if hub or GENERATED_START in page:
                 changes.write(project.page, with_generated(page, hub or _NOTHING))
+
+
+def refresh_as_part_of(store: Store, operation_id: str) -> None:
+    """Refresh the pages as the last step of an operation, so that one undo takes back both."""
+    store.commit(Operation("pages", id=operation_id), partial(refresh_pages, store))
 
 
 def _home(store: Store) -> str:

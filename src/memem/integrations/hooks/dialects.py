@@ -126,7 +126,7 @@ def _copilot(payload: Record) -> Record:
 
 def _cline(payload: Record) -> Record:
     session = first(mapping(payload.get("sessionContext")), "rootSessionId")
-    session = session or first(payload, "taskId")
+    session = session or first(payload, "taskId", "session_id")
     used = mapping(payload.get("postToolUse"))
     output = string(used.get("result"))
     failed = used.get("success") is False or _reads_as_failure(output)
@@ -135,7 +135,8 @@ def _cline(payload: Record) -> Record:
         "cwd": _first_root(payload.get("workspaceRoots")),
         "prompt": string(mapping(payload.get("userPromptSubmit")).get("prompt")),
         "source": "resume" if "taskResume" in payload else "startup",
-        "transcript_path": "" if used else _cline_transcript(session),
+        "transcript_path": first(payload, "transcript_path")
+        or ("" if used else _cline_transcript(session)),
     } | _tool(first(used, "toolName"), used.get("parameters"), output if failed else "")
 
 
@@ -165,7 +166,8 @@ def _tool(name: str, arguments: object, error: str = "") -> Record:
     call = tools.call("edit" if reads else name, arguments)
     subject = next(iter(call.subjects), "")
     if call.kind == "edit":
-        return {"tool_name": "Read" if reads else "Edit", "tool_input": {"file_path": subject}}
+        paths = {"file_path": subject, "file_paths": list(call.subjects[1:])}
+        return {"tool_name": "Read" if reads else "Edit", "tool_input": paths}
     if call.kind != "shell":
         return {}
     failure = {"hook_event_name": "PostToolUseFailure", "error": error} if error else {}

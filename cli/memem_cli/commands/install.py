@@ -1,0 +1,88 @@
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memem import Memem, Settings
+from memem.llm import consent
+from memem_cli.options import Group, Json
+from memem_cli.output import print_json, say, warn
+from memem_cli.plans_view import Clients, DryRun, Every, finish, print_plan
+
+if TYPE_CHECKING:
+    from memem.integrations.clients.plan import Plan
+
+GROUP = Group.START
+
+
+def command(
+    names: Clients = None,
+    every: Every = False,
+    dry_run: DryRun = False,
+    model: Annotated[
+        bool | None,
+        typer.Option(
+            "--model/--no-model", help="Whether a model may read conversations, without asking."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Connect an assistant. With no name, list those found and what would be done.
+
+    Example: `memem install claude`
+    """
+    from memem.integrations import model_offer
+    from memem.integrations.clients import CLIENTS, client_named
+    from memem.integrations.clients.plan import carry_out, plan_install
+
+    store = Memem.open().store
+    settings = store.settings
+    found = [client for client in CLIENTS.values() if client.is_found(settings)]
+    clients = dict.fromkeys(map(client_named, names)) if names else found
+    acting = bool(names or every) and not dry_run
+    plans = []
+    for client in clients:
+        plans.append(plan := plan_install(store, client))
+        if acting:
+            carry_out(settings, plan)
+    if model is not None and not dry_run:
+        settings = model_offer.answer(settings, agreed=model)
+    if as_json:
+        print_json(plans)
+    elif acting and plans:
+        _report(settings, plans)
+        if not all(plan.refusals for plan in plans):
+            say(f"Notes are kept in {store.root}.")
+            _offer_model(settings)
+            first = "" if store.root.is_dir() else "`memem init` lays out the vault; "
+            say(f"Next: {first}`memem mine --all` learns from your history.", "dim")
+    else:
+        for plan in plans:
+            print_plan(plan, done=False, diff=dry_run)
+        if not names and (absent := [name for name in CLIENTS if CLIENTS[name] not in found]):
+            say(f"Not found: {', '.join(absent)}.", "dim")
+        say(consent.describe(settings))
+        say("No client was changed; `memem install CLIENT` connects one.", "dim")
+    finish(plans)
+
+
+def _report(settings: Settings, plans: "list[Plan]") -> None:
+    for plan in plans:
+        print_plan(plan, done=True)
+        if not plan.refusals:
+            for obstacle in plan.client.obstacles(settings):
+                warn(" ".join(obstacle))
+            say(f"  {plan.client.advice}")
+
+
+def _offer_model(settings: Settings) -> None:
+    from memem.integrations import model_offer
+
+    question = model_offer.question(settings)
+    if question and sys.stdin.isatty() and sys.stdout.isatty():
+        say(f"A model writes better notes than rules do. If you agree: {question}")
+        settings = model_offer.answer(settings, agreed=typer.confirm("Use a model?"))
+        question = ""
+    say(consent.describe(settings))
+    if question:
+        say(f"With `memem install --model`: {question}", "dim")

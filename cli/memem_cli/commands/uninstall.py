@@ -1,0 +1,42 @@
+from memem import Memem
+from memem_cli.options import Group, Json
+from memem_cli.output import print_json, say, warn
+from memem_cli.plans_view import Clients, DryRun, Every, finish, print_plan
+
+GROUP = Group.SETTINGS
+
+
+def command(
+    names: Clients = None, every: Every = False, dry_run: DryRun = False, as_json: Json = False
+) -> None:
+    """Take memem out of an assistant's settings. Notes are kept.
+
+    With no name, list what is installed. Example: `memem uninstall claude`
+    """
+    from memem.integrations.clients import CLIENTS, client_named
+    from memem.integrations.clients.plan import carry_out, plan_uninstall
+
+    store = Memem.open().store
+    acting = bool(names or every) and not dry_run
+    plans = []
+    for client in dict.fromkeys(map(client_named, names or CLIENTS)):
+        plan = plan_uninstall(store, client)
+        if acting:
+            carry_out(store.settings, plan)
+        if plugin := client.plugin(store.settings):
+            warn(
+                f"The plugin still runs; remove it with `{client.name} plugin uninstall {plugin}`."
+            )
+        if names or plan.changes or plan.refusals:
+            plans.append(plan)
+    if as_json:
+        print_json(plans)
+    else:
+        for plan in plans:
+            print_plan(plan, done=acting, diff=dry_run)
+        if not plans:
+            say("memem is in no client's settings.")
+        elif not acting:
+            say("No client was changed; `memem uninstall CLIENT` disconnects one.", "dim")
+        say(f"Your notes stay in {store.root}, and settings in {store.settings.state_dir}.")
+    finish(plans)

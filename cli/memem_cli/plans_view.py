@@ -1,0 +1,46 @@
+"""What `install` and `uninstall` share: their arguments, and how a plan is shown."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memem_cli.output import print_diff, say, warn
+
+if TYPE_CHECKING:
+    from memem.integrations.clients.plan import Plan
+
+Clients = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[CLIENT]…", help="claude, codex, gemini, cursor, copilot, cline, continue or zed."
+    ),
+]
+Every = Annotated[bool, typer.Option("--all", help="Every client that is found.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and change nothing.")]
+
+
+def print_plan(plan: "Plan", *, done: bool, diff: bool = False) -> None:
+    if plan.changes:
+        verbs = ("install", "installed") if plan.installing else ("remove", "removed")
+        state = f"memem is {verbs[1]}" if done else f"would {verbs[0]}"
+    elif plan.refusals:
+        state = "nothing was changed"
+    else:
+        state = "already installed" if plan.installing else "not installed"
+    say(f"{plan.client.title} ({plan.client.name}): {state}", "bold")
+    for (what, folder), group in groupby(plan.changes, lambda c: (c.what, c.path.parent)):
+        paths = [change.path for change in group]
+        say(f"  {', '.join(what)}: {paths[0] if len(paths) == 1 else folder}")
+    for change in plan.changes if diff else ():
+        print_diff(change.diff)
+
+
+def finish(plans: "Sequence[Plan]") -> None:
+    """Name the files that were left alone, and fail if there are any."""
+    refusals = [refusal for plan in plans for refusal in plan.refusals.values()]
+    for refusal in refusals:
+        warn(refusal)
+    if refusals:
+        raise typer.Exit(1)

@@ -1,0 +1,106 @@
+"""Claude Code: what the plugin gives, through the user's own settings."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from memem import files
+from memem.integrations.clients import launch, old_version
+from memem.integrations.clients.client import Client, Obstacle, peek
+from memem.integrations.clients.parts import Hooks, Part, Server, SlashCommand, Variable
+from memem.integrations.editing.document import Data
+from memem.integrations.editing.json_text import JSON
+from memem.settings import Settings
+from memem.store import Store
+from memem.transcripts import claude
+from memem.transcripts.fields import first, mapping, records
+from memem.transcripts.places import folder
+
+# The plugin starts its server by this variable. Given our command, Claude Code starts only one.
+_SERVER_COMMAND = "MEMEM_SERVER_COMMAND"
+
+
+def _home(settings: Settings) -> Path:
+    return folder(settings, "CLAUDE_CONFIG_DIR", ".claude")
+
+
+def _parts(store: Store) -> Iterator[Part]:
+    settings, home = store.settings, _home(store.settings)
+    yield Hooks(home / "settings.json", JSON, "hooks", _events(settings))
+    yield Variable(home / "settings.json", JSON, "env", _SERVER_COMMAND, launch.program(settings))
+    servers = (
+        home if settings.environ.get("CLAUDE_CONFIG_DIR") else settings.home
+    ) / ".claude.json"
+    yield Server(servers, JSON, "mcpServers", {"type": "stdio"} | launch.server(settings))
+    for source in sorted((files.bundled(".claude-plugin") / "commands").glob("*.md")):
+        yield SlashCommand(home / "commands/memem" / source.name, _slash_command(settings, source))
+
+
+def _events(settings: Settings) -> dict[str, list[Data]]:
+    scripts = files.bundled("hooks")
+    events: dict[str, list[Data]] = json.loads((scripts / "hooks.json").read_bytes())["hooks"]
+    start = launch.assignments(
+        {"MEMEM_COMMAND": launch.program(settings)} | launch.locations(settings)
+    )
+    for hook in (hook for groups in events.values() for group in groups for hook in group["hooks"]):
+        words = [
+            word.replace("${CLAUDE_PLUGIN_ROOT}", scripts.parent.as_posix())
+            for word in shlex.split(hook["command"])
+        ]
+        # Once the package is gone, sh exits with 2, which would block every prompt.
+        hook["command"] = f"{start}{shlex.join(words)} || exit 1"
+    return events
+
+
+def _slash_command(settings: Settings, source: Path) -> str:
+    program = launch.assignments(launch.locations(settings)) + shlex.quote(launch.program(settings))
+    _, header, body = source.read_text(encoding="utf-8").split("---\n", 2)
+    header = re.sub(
+        r"(?<=allowed-tools: )Bash\(memem(.*)",
+        lambda found: json.dumps([f"Bash({program}{found[1]}"]),
+        header.replace("mcp__plugin_memem_", "mcp__"),
+    )
+    return f"---\n# {SlashCommand.MARK}.\n{header}---\n{body.replace('`memem ', f'`{program} ')}"
+
+
+def _plugin(settings: Settings) -> str:
+    enabled = mapping(peek(_home(settings) / "settings.json", JSON).get("enabledPlugins"))
+    return next((name for name in enabled if name.startswith("memem@") and enabled[name]), "")
+
+
+def _obstacles(settings: Settings) -> Iterator[Obstacle]:
+    path = _home(settings) / "settings.json"
+    config = peek(path, JSON)
+    if config.get("disableAllHooks"):
+        yield Obstacle("All hooks are turned off.", f"Remove disableAllHooks from {path}.")
+    yield from old_version.hooks_in(path)
+    if not (plugin := _plugin(settings)):
+        return
+    installed = mapping(
+        peek(_home(settings) / "plugins/installed_plugins.json", JSON).get("plugins")
+    )
+    if any(
+        first(copy, "version").startswith(("1.", "2.")) for copy in records(installed.get(plugin))
+    ):
+        remedy = f"Run `claude plugin uninstall {plugin}`, so that no session is mined twice."
+        yield Obstacle("The plugin of memem 2 is still enabled.", remedy)
+    program = first(mapping(config.get("env")), _SERVER_COMMAND) or "memem"
+    if not shutil.which(program, path=settings.environ.get("PATH", "")):
+        remedy = "Put it on PATH, or run `memem install claude`."
+        yield Obstacle("The plugin cannot find the memem command.", remedy)
+
+
+CLIENT = Client(
+    name="claude",
+    title="Claude Code",
+    programs=("claude",),
+    folders=lambda settings: [_home(settings)],
+    parts=_parts,
+    history=claude.READER.history,
+    advice="Start a new Claude Code session; /memem:status shows how memory is doing there.",
+    obstacles=_obstacles,
+    plugin=_plugin,
+)

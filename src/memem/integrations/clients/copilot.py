@@ -1,0 +1,42 @@
+"""Copilot: one file of hooks for VS Code and the CLI, and the server in the settings of each."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memem.integrations.clients import launch
+from memem.integrations.clients.client import Client
+from memem.integrations.clients.parts import Hooks, Part, Server
+from memem.integrations.editing.json_text import JSONC
+from memem.settings import Settings
+from memem.store import Store
+from memem.transcripts.places import VS_CODES, editor_folders, folder
+
+
+def _home(settings: Settings) -> Path:
+    return folder(settings, "COPILOT_HOME", ".copilot")
+
+
+def _parts(store: Store) -> Iterator[Part]:
+    settings = store.settings
+    # With events named as in Claude Code, the CLI sends the payloads that VS Code does.
+    events = {
+        event: [{"type": "command", "command": command, "timeout": launch.TIMEOUT_SECONDS}]
+        for event, command in launch.hook_commands(settings, "copilot").items()
+    }
+    yield Hooks(_home(settings) / "hooks/memem.json", JSONC, "hooks", events, beside={"version": 1})
+    server = {"type": "stdio"} | launch.server(settings)
+    yield Server(
+        _home(settings) / "mcp-config.json", JSONC, "mcpServers", server | {"tools": ["*"]}
+    )
+    for user in filter(Path.is_dir, editor_folders(settings, *VS_CODES)):
+        yield Server(user / "mcp.json", JSONC, "servers", server)
+
+
+CLIENT = Client(
+    name="copilot",
+    title="Copilot",
+    programs=("copilot",),
+    folders=lambda settings: [_home(settings), *editor_folders(settings, *VS_CODES)],
+    parts=_parts,
+    advice="Start a new Copilot session, in VS Code or the CLI.",
+)

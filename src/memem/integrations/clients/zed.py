@@ -1,0 +1,45 @@
+"""Zed: the server in `settings.json`, and the managed block in the rules file that it reads."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from memem.integrations.clients import launch, rules
+from memem.integrations.clients.client import Client
+from memem.integrations.clients.parts import Part, Server
+from memem.integrations.editing.json_text import JSONC
+from memem.settings import Settings
+from memem.store import Store
+from memem.transcripts.places import folder
+
+# Zed reads only the first of these that a project has.
+_RULES_FILES = (
+    *(".rules", ".cursorrules", ".windsurfrules", ".clinerules"),
+    *(".github/copilot-instructions.md", "AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+)
+
+
+def _home(settings: Settings) -> Path:
+    if sys.platform == "win32":
+        return folder(settings, "APPDATA", "AppData/Roaming") / "Zed"
+    return folder(settings, "XDG_CONFIG_HOME", ".config") / "zed"
+
+
+def _parts(store: Store) -> Iterator[Part]:
+    home = _home(store.settings)
+    yield Server(home / "settings.json", JSONC, "context_servers", launch.server(store.settings))
+    path = home / "AGENTS.md"
+    if store.checkout:
+        present = filter(Path.is_file, (store.checkout.top / name for name in _RULES_FILES))
+        path = next(present, store.checkout.top / "AGENTS.md")
+    yield from rules.blocks(store, "zed", path)
+
+
+CLIENT = Client(
+    name="zed",
+    title="Zed",
+    programs=("zed", "zeditor"),
+    folders=lambda settings: [_home(settings)],
+    parts=_parts,
+    advice=rules.advice("zed"),
+)

@@ -1,0 +1,164 @@
+"""Checks the whole chain, from settings to clients. It changes no note and calls no model."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from memem import faults
+from memem.errors import MememError
+from memem.index.filters import Filter
+from memem.integrations import miner, queue
+from memem.integrations.checks import Check
+from memem.integrations.clients.examine import examine_clients
+from memem.llm import consent, ledger
+from memem.llm.backends import BACKENDS
+from memem.mining.pause import paused_since
+from memem.recall import embeddings
+from memem.settings import Settings, variable_for
+from memem.store import Store
+from memem.text.plain import count
+from memem.vault.layout import MEMORIES, require_present
+
+_STUCK_SECONDS = 600
+
+
+def examine(environ: Mapping[str, str], cwd: Path) -> Iterator[Check]:
+    """A check that breaks is itself a finding, and the others go on."""
+    try:
+        settings = Settings.load(environ)
+    except (MememError, OSError) as error:
+        # Without the settings, the rest would be checked against the wrong vault.
+        yield _failure("settings", error)
+        return
+    with closing(Store(settings, cwd)) as store:
+        for name, check in _CHECKS.items():
+            try:
+                yield from check(store)
+            except (MememError, OSError, sqlite3.Error) as error:
+                yield _failure(name, error)
+
+
+def _failure(name: str, error: Exception) -> Check:
+    if isinstance(error, MememError):
+        return Check.from_message(name, "fault", str(error))
+    return Check(name, "fault", f"{error}.", "Check that path, its permissions and free space.")
+
+
+def _settings(store: Store) -> Iterator[Check]:
+    settings = store.settings
+    yield _unwritable("settings", settings.state_dir, "MEMEM_DIR") or Check(
+        "settings", "ok", f"The state folder is {settings.state_dir}."
+    )
+    if settings.hook_disable:
+        variable = variable_for("hook_disable", settings.environ)
+        remedy = f"Unset {variable}." if variable else "Run `memem config unset hook_disable`."
+        yield Check("settings", "warning", "Hooks do nothing, since hook_disable is set.", remedy)
+    if since := paused_since(settings):
+        yield Check(
+            "settings", "warning", f"Capture is paused, since {since}.", "Run `memem resume`."
+        )
+
+
+def _vault(store: Store) -> Iterator[Check]:
+    require_present(store.settings, store.root)
+    memories = store.root / MEMORIES
+    if unwritable := _unwritable("vault", memories, "MEMEM_OBSIDIAN_VAULT"):
+        yield unwritable
+    elif not store.root.is_dir():
+        yield Check("vault", "warning", f"{store.root} does not exist yet.", "Run `memem init`.")
+    else:
+        yield Check("vault", "ok", str(store.root))
+
+
+def _cache(store: Store) -> Iterator[Check]:
+    if not store.root.is_dir():
+        return
+    folder = store.settings.cache_dir
+    store.read(lambda: None)  # this alone rebuilds a cache that is old or plainly damaged
+    if store.index.cache.private:
+        remedy = f"Check the permissions and free space of {folder}, or wait for another memem."
+        yield Check(
+            "cache", "fault", "It is locked or cannot be written, so hooks are slow.", remedy
+        )
+    elif store.index.db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        yield Check("cache", "fault", "It is damaged.", f"Delete {folder}; no memory is lost.")
+    else:
+        yield Check("cache", "ok", "Up to date.")
+
+
+def _notes(store: Store) -> Iterator[Check]:
+    if not store.root.is_dir():
+        return
+    problems, total = store.read(lambda: (store.index.problems(), store.index.count(Filter())))
+    for path, reason in problems:
+        cause, _, remedy = reason.rstrip(".").partition("; ")
+        yield Check(
+            "notes", "fault", f"{path}: {cause}.", f"{remedy or 'correct it'}.".capitalize()
+        )
+    if not problems:
+        yield Check("notes", "ok", f"{count(total, 'memory', 'memories')}, all readable.")
+
+
+def _queue(store: Store) -> Iterator[Check]:
+    folder = store.settings.state_dir / queue.FOLDER
+    waiting = [*queue.waiting(store.settings), *folder.glob("*.payload")]
+    detail = f"{count(len(waiting), 'job')} waiting." if waiting else "Empty."
+    is_old = any(queue.age(path) > _STUCK_SECONDS for path in waiting)
+    if is_old and not miner.is_running(store.settings):
+        log = store.settings.state_dir / faults.LOG_NAME
+        remedy = f"Run `memem hook drain`; if they stay, {log} says why."
+        yield Check("queue", "fault", f"{detail[:-1]}, and no miner is running.", remedy)
+    else:
+        yield Check("queue", "ok", detail)
+
+
+def _model(store: Store) -> Iterator[Check]:
+    settings = store.settings
+    if name := consent.backend_name(settings):
+        BACKENDS[name](settings).check()
+        if not ledger.usage(settings).remaining:
+            remedy = "Wait for 00:00 UTC, or raise daily_calls."
+            yield Check("model", "warning", "Today's calls are used up; its work waits.", remedy)
+    if name or not consent.has_consent(settings):
+        yield Check("model", "ok", consent.describe(settings))
+    else:
+        remedy = "Install Claude Code, or name another back end with `memem config set llm`."
+        yield Check("model", "warning", consent.describe(settings), remedy)
+
+
+def _embeddings(store: Store) -> Iterator[Check]:
+    if problem := embeddings.problem(store.settings):
+        yield Check.from_message("embeddings", "warning", problem)
+    else:
+        yield Check("embeddings", "ok", embeddings.describe(store.settings))
+
+
+def _faults(store: Store) -> Iterator[Check]:
+    current = faults.current(store.settings)
+    for fault in current:
+        yield Check.from_message("faults", "fault", f"Since {fault.since}: {fault.message}")
+    if not current:
+        yield Check("faults", "ok", "None in background work.")
+
+
+def _unwritable(name: str, folder: Path, variable: str) -> Check | None:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
+        return None
+    remedy = f"Correct its permissions, or set {variable} to another folder."
+    return Check(name, "fault", f"{nearest} is not a folder that can be written.", remedy)
+
+
+_CHECKS = {
+    "settings": _settings,
+    "vault": _vault,
+    "cache": _cache,
+    "notes": _notes,
+    "clients": examine_clients,
+    "queue": _queue,
+    "model": _model,
+    "embeddings": _embeddings,
+    "faults": _faults,
+}

@@ -1,0 +1,202 @@
+"""The real Claude Code, Codex and Gemini CLI, set up by `memem install` or by the plugin."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from memem.integrations import miner, queue
+from support.model_server import ModelServer, Step
+from support.repos import make_repo
+
+pytestmark = pytest.mark.client
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = {
+    "claude": ["-p"],
+    "codex": ["exec", "--sandbox", "danger-full-access"],
+    "gemini": ["-p"],
+}
+
+
+@pytest.fixture
+def server():
+    with ModelServer("Noted.") as server:
+        yield server
+
+
+@pytest.fixture
+def shop(home):
+    return make_repo(home / "shop", "git@example.com:acme/shop.git", {"tax.py": "RATE = 19\n"})
+
+
+class Assistants:
+    """Runs clients as from a desktop: with no memem on PATH, and none of its variables."""
+
+    def __init__(self, clients, server, home, folder):
+        self.clients, self.server, self.folder = clients, server, folder
+        self.env = {name: value for name, value in os.environ.items() if "MEMEM" not in name}
+        self.env["PATH"] = os.environ["PATH"].split(os.pathsep, 1)[1]
+        for name in COMMANDS:
+            self.env |= server.client_env(name, home)
+
+    def run(self, name, *arguments):
+        finished = subprocess.run(
+            [self.clients / name, *arguments],
+            cwd=self.folder,
+            env=self.env,
+            input="",
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert finished.returncode == 0, finished.stdout + finished.stderr
+        return finished.stdout
+
+    def session(self, name, prompt, *, calls=(), options=()):
+        """The last request of a session in which the model makes these tool calls."""
+
+        def script(request):
+            done = len(request.tool_results)
+            return Step(tool_calls=[calls[done]]) if done < len(calls) else "Noted."
+
+        self.server.script = script
+        self.server.requests.clear()
+        self.run(name, *options, *COMMANDS[name], prompt)
+        return self.server.requests[-1]
+
+    def trust_codex_hooks(self):
+        """What a person does once in Codex's /hooks screen, through Codex's own API."""
+        with subprocess.Popen(
+            [self.clients / "codex", "app-server"],
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as codex:
+
+            def ask(method, **params):
+                request = {"id": method, "method": method, "params": params}
+                print(json.dumps(request), file=codex.stdin, flush=True)
+                replies = map(json.loads, codex.stdout)
+                return next(reply for reply in replies if reply.get("id") == method)["result"]
+
+            ask("initialize", clientInfo={"name": "tests", "version": "1"})
+            (listed,) = ask("hooks/list", cwds=[str(self.folder)])["data"]
+            assert listed["warnings"] == []
+            trust = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
+            edit = {"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trust}
+            ask("config/batchWrite", edits=[edit])
+
+
+@pytest.fixture
+def assistants(clients, server, home, shop, cli, settings):
+    cli("config", "set", "capture_unattended", "true")
+    yield Assistants(clients, server, home, shop)
+    wait_for(lambda: not (queue.waiting(settings) or miner.is_running(settings)))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def wait_for_note(memory, words):
+    wait_for(lambda: any(words in note.body for note in memory.notes(project="shop")))
+
+
+def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
+    cli("install", "claude", "codex")
+    assistants.trust_codex_hooks()
+
+    assistants.session(
+        "codex", "We decided to store prices as integer cents, because floats drift."
+    )
+    wait_for_note(memory, "integer cents")
+    asked = assistants.session("claude", "Remember that the staging database resets on Mondays.")
+    assert "integer cents" in asked.text
+
+    wait_for_note(memory, "resets on Mondays")
+    memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
+    patch = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: tax.py\n@@\n-RATE = 19\n"
+    edit = ("exec_command", {"cmd": f"{patch}+RATE = 7\n*** End Patch\nEND"})
+    asked = assistants.session("codex", "When does the staging database reset?", calls=[edit])
+    assert "resets on Mondays" in asked.text
+    assert "set by law" in asked.text
+    assert any("memory_search" in tool for tool in asked.tools)
+
+    checks = json.loads(cli("doctor", "--json").stdout)["checks"]
+    assert {check["status"] for check in checks if "codex" in check["name"]} == {"ok"}
+
+
+def test_gemini_is_told_and_captured(assistants, cli, memory):
+    memory.save("Prices are integer cents.", type="convention", project="shop")
+    memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
+    cli("install", "gemini")
+    calls = [("read_file", {"file_path": "tax.py"})]
+    asked = assistants.session("gemini", "Remember that deploys freeze on Fridays.", calls=calls)
+    assert "integer cents" in asked.text
+    assert "set by law" in asked.tool_results[0]
+    assert any("memory_search" in tool for tool in asked.tools)
+    wait_for_note(memory, "freeze on Fridays")
+    assert len(memory.notes()) == 3  # what it was told is not learned again
+    checks = json.loads(cli("doctor", "--json").stdout)["checks"]
+    assert {check["status"] for check in checks if "gemini" in check["name"]} == {"ok"}
+
+
+def slash_commands_work(assistants, memory):
+    asked = assistants.session("claude", "/memem:status")
+    command = asked.prompt.partition("Run `")[2].partition("` and show")[0]
+    asked = assistants.session("claude", "/memem:status", calls=[("Bash", {"command": command})])
+    assert str(memory.store.root) in asked.tool_results[0]
+
+
+def test_the_settings_give_slash_commands_until_uninstalled(assistants, cli, memory):
+    memory.save("Prices are integer cents.", type="convention", project="shop")
+    cli("install", "claude")
+    slash_commands_work(assistants, memory)
+    save = ("mcp__memem__memory_save", {"content": "Labels are printed at noon."})
+    assistants.session("claude", "/memem:remember labels at noon", calls=[save])
+    wait_for_note(memory, "printed at noon")
+    cli("uninstall", "claude")
+    sent = assistants.session("claude", "Hello.").text
+    assert "integer cents" not in sent
+    assert "mcp__memem" not in sent
+
+
+def test_the_plugin_validates_loads_and_doubles_nothing(assistants, cli, memory, home):
+    for manifest in ("plugin.json", "marketplace.json"):
+        assistants.run("claude", "plugin", "validate", ROOT / ".claude-plugin" / manifest)
+    for folder in (".claude-plugin", "hooks"):
+        shutil.copytree(ROOT / folder, home / "market" / folder)
+    assistants.run("claude", "plugin", "marketplace", "add", home / "market")
+    assistants.run("claude", "plugin", "install", "memem@memem")
+    assistants.env |= os.environ
+    memory.save("Prices are integer cents.", type="convention", project="shop")
+
+    search = ("mcp__plugin_memem_memem__memory_search", {"query": "prices"})
+    asked = assistants.session("claude", "/memem:recall prices", calls=[search])
+    assert "integer cents" in asked.tool_results[0]
+    slash_commands_work(assistants, memory)
+    assert assistants.session("claude", "Hello.").text.count("integer cents") == 1
+
+    cli("install", "claude")
+    output = assistants.run(
+        "claude",
+        "-p",
+        "Hello.",
+        "--output-format=stream-json",
+        "--verbose",
+        "--include-hook-events",
+    )
+    events = list(map(json.loads, output.splitlines()))
+    (servers,) = (event["mcp_servers"] for event in events if event.get("subtype") == "init")
+    assert [server["name"] for server in servers] == ["memem"]
+    assert sum("integer cents" in event.get("output", "") for event in events) == 1
+    assert "claude plugin uninstall memem@memem" in cli("uninstall", "claude").stderr

@@ -45,6 +45,20 @@ def link_targets(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def rewrite_links(text: str, change: Callable[[str, str, str], str | None]) -> str:
+    """Put `change(name, anchor, label)` in each wikilink's place. None leaves a link as it is."""
+
+    def rewritten(link: re.Match[str]) -> str:
+        name = link[1].rpartition("/")[2].strip().removesuffix(".md")
+        new = change(name, link[2] or "", link[3] or "")
+        return link[0] if new is None else new
+
+    links = r"!?\[\[([^\[\]|#\n]++)(#[^\[\]|\n]*+)?(?:\|([^\[\]\n]*+))?\]\]"
+    if "[[" not in text:
+        return text
+    return _outside_code(text, lambda prose: re.sub(links, rewritten, prose))
+
+
 def newline_of(text: str) -> str:
     """The line ending that new lines in this text should have."""
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"

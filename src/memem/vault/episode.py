@@ -135,6 +135,11 @@ def set_overview(
     return set_properties(text, {"overview_checksum": _overview_hash(overview)})
 
 
+def overview_checksum(text: str) -> str:
+    """What `overview_checksum` holds while nobody but memem has edited the overview."""
+    return _overview_hash(text[body_start(text) : _conversation_start(text)])
+
+
 def overview_section(body: str, name: str) -> str:
     """The text of `Summary`, `Open problems` or `Files touched` in an episode's body."""
     section = re.search(rf"^## {name}[ \t]*\n(.*?)(?=^## |\Z)", body, re.MULTILINE | re.DOTALL)

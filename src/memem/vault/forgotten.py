@@ -9,6 +9,7 @@ from pathlib import Path
 from memem import clock, files
 from memem.text.markdown import newline_of
 from memem.text.plain import digest
+from memem.text.redact import REDACTED
 from memem.text.terms import terms
 from memem.transcripts.model import Message
 from memem.vault.changes import Changes
@@ -21,10 +22,22 @@ pause. memem does not mine them again. Delete a line to allow it.
 
 """
 _HASHES_A_LINE = 40
+_HASHED_CHARACTERS = 64
+# Anywhere but inside a word or a number.
+_EDGE = re.compile(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9])")
 
 
 def session_hash(session: str) -> str:
     return digest("session", session)
+
+
+def note_hash(note_id: str) -> str:
+    return digest("note", note_id)
+
+
+def text_hash(text: str) -> str:
+    """An erased text's length and hash: enough to know it again, and not to read it."""
+    return f"{len(text)}:{digest('text', text[:_HASHED_CHARACTERS].lower())}"
 
 
 def fingerprint(body: str) -> str:
@@ -35,12 +48,28 @@ def fingerprint(body: str) -> str:
 @dataclass(frozen=True)
 class Forgotten:
     hashes: set[str]
-    """Session hashes, message ids and fingerprints, all in one set."""
+    """Session and note hashes, message ids, fingerprints and text hashes, all in one set."""
     periods: list[tuple[str, str]]
+    lengths: list[int]
+    """Of the texts that were erased for good, longest first."""
 
     def covers(self, message: Message) -> bool:
         paused = any(since <= message.time < until for since, until in self.periods)
         return paused or message.id in self.hashes
+
+    def conceal(self, text: str, marker: str = REDACTED) -> str:
+        """The text without whatever `purge --forever` erased, should it be said again."""
+        if not self.lengths:
+            return text
+        edges = dict.fromkeys(edge.start() for edge in _EDGE.finditer(text))
+        pieces, position = [], 0
+        for start in edges:
+            for end in (start + length for length in self.lengths if start >= position):
+                if end in edges and text_hash(text[start:end]) in self.hashes:
+                    pieces += [text[position:start], marker]
+                    position = end
+                    break
+        return "".join([*pieces, text[position:]])
 
 
 def read_forgotten(root: Path) -> Forgotten:
@@ -57,6 +86,16 @@ def forget_period(changes: Changes, since: str, until: str) -> None:
     _append(changes, [f"- paused from {since} until {until}"])
 
 
+def adopt(changes: Changes, text: str) -> None:
+    """Forget all that another vault's `forgotten.md` does."""
+    ours = _parse(changes.read_bytes(changes.root / FORGOTTEN) or b"")
+    theirs = _parse(text.encode())
+    forget(changes, "imported", theirs.hashes)
+    for period in theirs.periods:
+        if period not in ours.periods:
+            forget_period(changes, *period)
+
+
 def _append(changes: Changes, lines: list[str]) -> None:
     if lines:
         path = changes.root / FORGOTTEN
@@ -69,4 +108,6 @@ def _append(changes: Changes, lines: list[str]) -> None:
 def _parse(data: bytes) -> Forgotten:
     text = files.decode(data)
     periods = re.findall(r"paused from (\S+) until (\S+)", text)
-    return Forgotten(set(re.findall(r"\b[0-9a-f]{12}\b", text)), periods)
+    hashes = set(re.findall(r"\b(?:\d{1,9}:)?[0-9a-f]{12}\b", text))
+    lengths = {int(entry.partition(":")[0]) for entry in hashes if ":" in entry}
+    return Forgotten(hashes, periods, sorted(lengths, reverse=True))

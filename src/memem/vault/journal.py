@@ -146,6 +146,13 @@ class Journal:
                     "DELETE FROM operations WHERE id NOT IN (SELECT operation FROM changes)"
                 )
 
+    def erase(self) -> None:
+        """Forget every finished step, of every vault, and leave none of its bytes in the file."""
+        with self.db:
+            unfinished = "SELECT operation FROM changes WHERE pending IS NOT NULL"
+            self.db.execute(f"DELETE FROM operations WHERE id NOT IN ({unfinished})")
+        self.db.execute("VACUUM")
+
     def operations(self, limit: int | None = None) -> list[Operation]:
         """Newest first, by the order of writing and not by the clock."""
         rows = self.db.execute(

@@ -15,7 +15,7 @@ from memem.settings import Settings
 from memem.store import Store
 from memem.vault.note import Note
 
-_MOST_NOTES = 4
+MOST_NOTES = 4
 _MACHINE_PROMPTS = ("<task-notification", "<agent-notification", "<teammate-message")
 
 
@@ -51,7 +51,9 @@ class Teller:
         from memem.context.relevance import relevant_notes
 
         def ask() -> tuple[list[Note], list[str]]:
-            return relevant_notes(self.store, prompt, Filter(projects=self.store.project().scope))
+            return relevant_notes(
+                self.store.index, prompt, Filter(projects=self.store.project().scope)
+            )
 
         try:
             notes, words = self.store.read(ask)
@@ -108,7 +110,7 @@ class Teller:
     def _tell(self, heading: str, notes: list[Note], call_type: str, query: str) -> str:
         told = self.record.was_told()
         new = [note for note in notes if _key(note) not in told and not self._is_in_context(note)]
-        briefing = listing(heading, new[:_MOST_NOTES], self.settings.slice_tokens)
+        briefing = listing(heading, new[:MOST_NOTES], self.settings.slice_tokens)
         if not briefing.notes:
             return ""
         ours = self.record.claim(map(_key, briefing.notes))

@@ -1,0 +1,92 @@
+"""Each hook as a whole process, in multiples of a bare Python start.
+
+python benchmarks/hooks.py DATA [--notes 10000]
+"""
+
+import argparse
+import json
+import subprocess
+import time
+from itertools import cycle
+from pathlib import Path
+
+from harness import MEMEM, Scratch, read_rows, scratch
+from memem import files
+from memem.integrations import miner, queue
+
+SCRIPTS = files.bundled("hooks")
+TYPES = ("fact", "decision", "convention", "bugfix", "procedural", "problem", "insight")
+
+
+def seed(place: Scratch, data: Path, size: int) -> Path:
+    """Notes of every type, a tenth with a path and a fiftieth with an error, in one project."""
+    project = place.home / "shop"
+    subprocess.run(["git", "init", "-q", project], check=True, env=place.environ)
+    texts = [row["text"] for row in read_rows(data / "retrieval/cosqa/corpus.jsonl")]
+    for number, text, kind in zip(range(size), cycle(texts), cycle(TYPES)):
+        place.write_note(
+            number,
+            f"{text}\n# {number}",
+            memory_type=kind,
+            project="shop",
+            paths=[f"src/part{number % 40}/module{number}.py"] if number % 10 == 0 else [],
+            errors=[f"KeyError: no column named total{number}"] if number % 50 == 0 else [],
+        )
+    place.state.mkdir(exist_ok=True)
+    (place.state / "config.toml").write_text("llm_consent = false\n")
+    place.run([*MEMEM, "save", "Prices are integer cents.", "--type", "preference"], cwd=project)
+    place.run([*MEMEM, "context"], cwd=project)
+    return project
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--notes", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=21)
+    arguments = parser.parse_args()
+    with scratch() as place:
+        project = seed(place, arguments.data, arguments.notes)
+        settings = place.open().settings
+        common = {"session_id": "timed", "cwd": str(project)}
+
+        def hook(event: str, **fields: object) -> str:
+            payload = json.dumps(common | fields)
+            command = ["sh", SCRIPTS / f"{event}.sh"]
+            return subprocess.check_output(command, input=payload, text=True, env=place.environ)
+
+        def new_session() -> None:
+            """Nothing has been told yet, and no miner competes for the processor."""
+            while miner.is_running(settings) or any((place.state / queue.FOLDER).glob("*.*")):
+                time.sleep(0.1)
+            for record in place.state.glob("sessions/*"):
+                record.unlink()
+            hook("prompt", prompt="ok")
+
+        def report(name: str, script: str, target: int, speaks: bool, **fields: object) -> None:
+            new_session()
+            if bool(hook(script, **fields)) != speaks:
+                raise SystemExit(f"{name}: the hook should {'speak' if speaks else 'be silent'}")
+            timing = place.time(
+                ["sh", SCRIPTS / f"{script}.sh"],
+                rounds=arguments.rounds,
+                before=new_session,
+                input=json.dumps(common | fields),
+            )
+            print(f"{name:28}{timing}" + (f"; target {target} x" if target else ""))
+
+        transcript = str(place.home / "timed.jsonl")
+        report("Session start", "session-start", 9, True, source="startup")
+        report("Prompt, with a slice", "prompt", 10, True, prompt="read the clipboard with xclip")
+        report("Prompt, silent", "prompt", 10, False, prompt="Who won the regatta in Lisbon?")
+        other, known = {"file_path": "src/other.py"}, {"file_path": "src/part0/module0.py"}
+        report("File, silent", "post-tool", 4, False, tool_input=other)
+        error = "Exit code 1\nValueError: the ledger does not balance"
+        report("Failure, silent", "tool-failure", 4, False, error=error)
+        report("File, with a note", "post-tool", 0, True, tool_input=known)
+        report("Stop", "stop-mine", 1, False, transcript_path=transcript)
+        new_session()
+
+
+if __name__ == "__main__":
+    main()

@@ -147,15 +147,16 @@ def test_an_error_that_the_user_pasted():
 
 
 @pytest.mark.parametrize(
-    "report",
+    "layout",
     [
-        "## Root cause\nThe cache key left out the tenant id.\n\n## Fix\nAdded `tenant_id` to the key.",
-        "**Root cause:** the cache key left out the tenant id.\n\n**Fix:** add `tenant_id` to the key.",
-        "**The problem**\nThe cache key left out the tenant id.\n\n**The fix**\n- `tenant_id` is part of the key",
-        "- Cause: the cache key left out the tenant id.\n- Fix: added `tenant_id` to the key.",
+        "## Root cause\n{}\n\n## Fix\n{}",
+        "**Root cause:** {}\n\n**Fix:** {}",
+        "**The problem**\n{}\n\n**The fix**\n- {}",
+        "- Cause: {}\n- Fix: {}",
     ],
 )
-def test_a_cause_in_a_structured_report(report):
+def test_a_cause_in_a_structured_report(layout):
+    report = layout.format("The cache key left out the tenant id.", "`tenant_id` is in the key.")
     found = only((U, "Users see each other's data!"), (EDIT, "cache.py"), (A, report))
     assert found.title == "The cache key left out the tenant id"
     assert "`tenant_id`" in found.body
@@ -222,12 +223,13 @@ def test_a_design_that_the_user_asked_for_is_titled_with_its_nouns():
     ("summary", "title"),
     [
         (
-            "Done! Summary:\n- Updated `auth.py`\n- Tokens are now stored hashed instead of in plain"
-            " text, so a leaked dump is useless\n- Added 4 tests\n\nAll tests pass.",
+            "Done! Summary:\n- Updated `auth.py`\n- Tokens are now stored hashed instead of in"
+            " plain text, so a leaked dump is useless\n- Added 4 tests\n\nAll tests pass.",
             "Tokens are now stored hashed instead of in plain text",
         ),
         (
-            "已完成：\n- 更新了 `auth.py`\n- 令牌现在以哈希形式保存，避免数据库泄露后被盗用\n\n测试通过。",
+            "已完成：\n- 更新了 `auth.py`\n"
+            "- 令牌现在以哈希形式保存，避免数据库泄露后被盗用\n\n测试通过。",
             "令牌现在以哈希形式保存",
         ),
     ],

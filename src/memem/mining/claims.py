@@ -24,7 +24,7 @@ _DENIAL = (
 _FILLER = """a an the we i you our my your it its this that these those please remember note
 always should must shall will do does did be been being have has had just really also actually
 decided decide settled agreed chose going use uses used using stored store stores kept keep keeps
-set currently here there ever which very s
+set currently here there ever which very s we're we've we'll i've let's
 我们 我 记住 决定 请 的 了 吧 都 要 一律 总是 始终 必须 使用 采用 用 已经 已 会 统一 永远 就"""
 # These only relate other words, so they count for the order of a sentence and not for its content.
 _LINKS = (
@@ -102,7 +102,7 @@ def parse(sentence: str) -> Claim:
         if change_at is None and (lower in _CHANGES or lower == "instead of"):
             change_at = len(words)
         last = position == len(tokens) - 1
-        if (last and lower == "now") or (position == 0 and lower in _OBJECTIONS):
+        if (last and lower in ("now", "instead")) or (position == 0 and lower in _OBJECTIONS):
             change_at = 0  # it speaks of the whole sentence
         elif lower in _DENIALS or lower.endswith("n't"):
             denied, phrase = True, phrase + 1

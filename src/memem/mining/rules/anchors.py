@@ -19,11 +19,12 @@ _TELLING = re.compile(
     r"(?i)error|exception|fatal|panic|fail|cannot|can't|could not|not found|no such|denied"
     r"|refused|undefined|timed out|错误|失败"
 )
-_SPECIFIC = re.compile(r"(?:Error|Exception|error|fatal|panic)(?:\[\w+\]| TS\d+)?[:)] ?\S")
+_SPECIFIC = re.compile(r"(?:Error|Exception|error|fatal|panic)(?:\[[\w-]+\]| TS\d+)?[:)] ?\S")
 _PASTED = re.compile(r"[\w.]*(?:Error|Exception|error|fatal|panic)(?:\[\w+\]| TS\d+)?: .+")
 _GENERIC = re.compile(
-    r"(?i)\W*(?:exit code|traceback|error: (?:command failed|exit)|\d+ (?:failed|errors?|tests?)"
-    r"|failures?\W*$|errors?\W*$|total errors|raise |found \d+ error|.*FAILED +\[)"
+    r"(?i)\W*(?:warn|exit code|traceback|error: (?:command failed|exit)"
+    r"|\d+ (?:failed|errors?|tests?)|failures?\W*$|errors?\W*$|total errors"
+    r"|raise |found \d+ error|.*FAILED +\[)"
 )
 
 
@@ -69,7 +70,7 @@ def errors(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
     failures = [*earlier, *(e for e in exchange.errors if e.position < position)][-4:]
     for failure in reversed(failures):
         lines = _telling_lines(failure.message.text)
-        adjacent = position - failure.position <= 3 or len(exchange.errors) == 1
+        adjacent = position - failure.position <= (6 if len(exchange.errors) == 1 else 3)
         related = len(topic(" ".join(lines)) & finding.topic) >= 2
         recent = failure is failures[-1] or position - failure.position <= 6
         if lines and ((related and recent) or (adjacent and not earlier)):
@@ -81,6 +82,7 @@ def errors(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
 
 
 def _telling_lines(output: str) -> tuple[str, ...]:
-    lines = [line.strip()[:200] for line in output[:8000].splitlines() if not line.startswith("$ ")]
+    printed = (line for line in output[:8000].splitlines() if not line.startswith("$ "))
+    lines = [line.strip().removeprefix("E  ").strip()[:200] for line in printed]
     lines = [line for line in lines if _TELLING.search(line) and not _GENERIC.match(line)]
     return tuple(dict.fromkeys([line for line in lines if _SPECIFIC.search(line)] or lines))[:2]

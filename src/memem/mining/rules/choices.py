@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange, Turn
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.prose import Sentence, is_chinese, length
+from memem.mining.rules.prose import OPTION_LABEL, Sentence, is_chinese, length
 from memem.mining.rules.wording import (
     claim,
     dangles,
@@ -35,7 +35,6 @@ _NUMBERED = re.compile(
     r"|^([1-5a-e])\W*$"
 )
 _ORDINALS = ("1 a first 一", "2 b second 二", "3 c third 三", "4 d fourth 四", "5 e 五")
-_OPTION_LABEL = re.compile(r"(?i)(?:option|approach|方案|选项) ?[1-5a-e一二三四五]\W+")
 _ASSENT = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|sure|fine|agreed|sounds good|makes sense|go ahead|please"
     r"|(?:let'?s )?(?:do|go with) (?:it|that)"
@@ -52,6 +51,11 @@ _WHICH = re.compile(
     r"(?i)(?:which|what) (.+?) (?:should (?:we|i)|(?:do|would) you \w+(?: me)? to) (.+)"
 )
 _ORDER = re.compile(r"(?i)(?:please|i|we|it|here|also|and)\b|请|我")
+_PURPOSE = re.compile(r"\b(?:for|to) (?!me\b|you\b)[^?,.]{4,50}(?=[?,.]|$)")
+_FOR = re.compile(r"\bfor (?:the|our|your) [^?,.]{4,50}(?=[?,.]|$)")
+_ROLE = re.compile(
+    r"(?i)which (?!one|is|do|should)((?:\w+ ){0,2}?\w+)(?: (?:should|do) .{1,20})?\?"
+)
 _WISH = re.compile(
     r"(?i)\bi(?: don't| do not|'d| would)(?: \w+ly)? (?:want|love|like) |\bwe (?:don't|never) want "
     r"|我不想|我不希望|我希望"
@@ -149,7 +153,7 @@ def _by_name_alone(exchange: Exchange, words: str) -> list[str]:
         return []
     # "Run the tests" may be offered too, but a thing's name stands alone or before a dash.
     proper = re.search(
-        rf"(?i)^{re.escape(name)}(?: [-–—(]|[:：]|$)", _OPTION_LABEL.sub("", offered.text)
+        rf"(?i)^{re.escape(name)}(?: [-–—(]|[:：]|$)", OPTION_LABEL.sub("", offered.text)
     )
     if not proper and name.lower() not in map(str.lower, names(offered.text)):
         return []
@@ -166,19 +170,28 @@ def _by_number(exchange: Exchange, words: str) -> list[str]:
         return []
     wanted = (number[number.lastindex or 0]).lower()
     place = next(i for i, spellings in enumerate(_ORDINALS) if wanted in spellings.split())
-    labelled = [s for s in heard.sentences if _OPTION_LABEL.match(s.text)]
-    options = labelled or list(
-        {s.line: s for s in reversed(heard.sentences) if s.depth == 1}.values()
-    )
-    options.sort(key=lambda option: option.start)
+    options = _options(heard)
     if place >= len(options):
         return []
-    option = _OPTION_LABEL.sub("", options[place].text)
-    name = re.split(r" [-–—] |[:：(（，]|——", option)[0].strip(" .")
+    option = OPTION_LABEL.sub("", options[place].text)
+    name = _name_of(options[place])
+    if option.strip(" .") == name:  # a heading, with its description below
+        below = heard.sentences[heard.sentences.index(options[place]) + 1 :][:1]
+        option = next((s.text for s in below if s not in options and not s.asks), option)
     statement = (
         _using(name, option) if length(name) <= 2 and not re.search("(?i)use|用", name) else name
     )
     return _with_subject(exchange, statement, option if option.strip(" .") != name else "")
+
+
+def _options(reply: Turn) -> list[Sentence]:
+    labelled = [sentence for sentence in reply.sentences if OPTION_LABEL.match(sentence.text)]
+    items = (sentence for sentence in reply.sentences if sentence.depth == 1)
+    return labelled or [next(line) for _, line in groupby(items, lambda item: item.line)]
+
+
+def _name_of(option: Sentence) -> str:
+    return re.split(r" [-–—] |[:：(（，]|——", OPTION_LABEL.sub("", option.text))[0].strip(" .")
 
 
 def _by_assent(exchange: Exchange) -> list[str]:
@@ -192,7 +205,8 @@ def _by_assent(exchange: Exchange) -> list[str]:
             for part in heard.sentences[index : index + 2]
             if part.has(Cue.REASON, Cue.PURPOSE, Cue.CONTRAST) or " over " in part.text
         ]
-        if lead and reasons and not sentence.has(Cue.ECHO):
+        argued = reasons or (length(sentence.text) > 12 and ": " in sentence.text)
+        if lead and argued and not sentence.has(Cue.ECHO):
             advice = re.sub(r"^(?:using|go(?:ing)? with) ", "Use ", lead.string[lead.end() :])
             return [advice, *(part.text for part in reasons if part is not sentence)]
     return []
@@ -215,16 +229,28 @@ def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
     question = next(
         (s.text for s in (exchange.previous.asked if exchange.previous else []) if s.asks), ""
     )
-    purpose = re.search(r"\b(?:for|to) (?!me\b|you\b)[^?,.]{4,50}(?=[?,.]|$)", question)
-    if purpose and not re.search(r"\b(?:for|to)\b", statement):
-        return [f"{statement} {purpose[0]}", detail]
+    heard = exchange.last_heard
+    either = [s.text for s in heard.sentences[:4] if " or " in s.text] if heard else []
+    purpose = _PURPOSE.search(question) or next(filter(None, map(_FOR.search, either)), None)
+    if not re.search(r"\b(?:for|to)\b", statement):
+        if purpose:
+            return [f"{statement} {purpose[0]}", detail]
+        if role := _ROLE.match(question):
+            return [f"{statement} as the {role[1]}", detail]
     if matter := re.match(r"(?:我们的?)?(.{2,20}?)(?:应该|该)?[用选](?:什么|哪)", question):
         return [matter[1] + statement, detail]
     label = "针对的问题：" if is_chinese(question) else "In answer to: "
-    heard = exchange.last_heard
     opening = [s for s in heard.sentences[:3] if is_substantial(s.text, 8)] if heard else []
-    setting = claim(opening[0].text) if opening and not opening[0].introduces else ""
-    return [statement, detail or setting, label + without_filler(question) if question else ""]
+    setting = claim(opening[0].text) if opening and question and not opening[0].introduces else ""
+    offered = [_name_of(option) for option in _options(heard)] if heard else []
+    others = [name for name in offered if length(name) <= 2 and not topic(name) & topic(statement)]
+    if others and len(others) == len(offered) - 1 <= 3:
+        statement += (
+            f"，不用{'、'.join(others)}"
+            if is_chinese(statement)
+            else f", not {' or '.join(others)}"
+        )
+    return [statement, setting, detail, label + without_filler(question) if question else ""]
 
 
 def _offers_options(reply: Turn) -> bool:
@@ -238,7 +264,7 @@ def _offers_options(reply: Turn) -> bool:
 
 def _mention(reply: Turn, name: str) -> Sentence | None:
     mentions = [s for s in reply.sentences if topic(name) <= topic(s.text)]
-    return min(mentions, key=lambda s: (s.asks, s.has(Cue.PLAN)), default=None)
+    return min(mentions, key=lambda s: (s.asks, s.has(Cue.PLAN), length(s.text) < 7), default=None)
 
 
 def _described(option: Sentence | None) -> str:
@@ -249,7 +275,7 @@ def _described(option: Sentence | None) -> str:
         or length(option.text) < 7
     ):
         return ""
-    return claim(_OPTION_LABEL.sub("", option.text))
+    return claim(OPTION_LABEL.sub("", option.text))
 
 
 def _effect(exchange: Exchange, name: str) -> str:

@@ -48,6 +48,10 @@ def correction(exchange: Exchange, earlier: Sequence[Finding]) -> Finding | None
         if not match or sentence.asks:
             continue
         said = match["value"].strip(" .!。！")
+        # "No, use pnpm" to a command that was about to run is not about the last decision.
+        names_it = _NUMBER.search(said) or re.search(r"\bnot |instead|不是|meant", sentence.text)
+        if not names_it and (exchange.interrupts or not objects):
+            continue
         value = _VALUE_END.split(said)[0].removesuffix("吧")
         reason = found[0] if (found := _REASON.search(said)) else ""
         for old, quote, kind in _antecedents(exchange, earlier, said, noted_only=not objects):

@@ -59,12 +59,15 @@ _PHRASES = {
     Cue.EUREKA: """see/found/understand/spotted/identified the/a issue/problem/bug/cause/culprit
         | see/found/understand/identified the root/real/actual | see what's happening/wrong/going
         | that's/there's/here's the issue/problem/bug/cause/culprit | found it | that explains
-        | there it is | smoking gun | 问题/原因/根源 找到/确认/清楚/明确 | 找到了 | 定位到
+        | there it is | that's it
+        | smoking gun | 问题/原因/根源 找到/确认/清楚/明确 | 找到了 | 定位到
         | 找到/发现/看到/明白/知道 问题/原因/了问题/了原因/根本原因/了根本原因""",
     Cue.REASON: """because | since | due to | , so | so it/we/they/the | otherwise | which means
-        | as it/they | 因为 | 由于 | 所以 | 否则 | 不然 | 因此 | 原因 | 理由""",
+        | as it/they | not/isn't/aren't/wasn't/weren't supported
+        | 因为 | 由于 | 所以 | 否则 | 不然 | 因此 | 原因 | 理由""",
     Cue.PURPOSE: """so that | to avoid/prevent/stop | avoids/avoiding/prevents/preventing
-        | will prevent | in order to | for backward/backwards | 避免 | 防止 | 以免 | 为了 | 以便""",
+        | will prevent | to suppress/silence | work around | which eliminates/avoids/prevents
+        | in order to | for backward/backwards | 避免 | 防止 | 以免 | 为了 | 以便""",
     Cue.CONTRAST: """instead | rather than | no longer/more | , not | not just | in favour/favor of
         | 而不是 | 而非 | 不再 | 改用 | 取代 | 代替""",
     Cue.REPLACEMENT: """replace/replaced/replaces/replacing | switched/migrated/converted
@@ -74,6 +77,7 @@ _PHRASES = {
         | good/great observation | 你/您 说得对/说的对/是对的 | 有道理 | 确实如此""",
     Cue.STEER: """we should/shouldn't/could | should/could/can we | changed my mind | default
         | think we need | we don't need | do we even/really need | wouldn't it be | why not
+        | we're not doing/using
         | 应该 | 默认 | 不如 | 没必要 | 不需要""",
     Cue.COSMETIC: """margin/margins/padding/spacing | styling/font/fonts | icon/icons | emoji
         | button/buttons | wording | rename/renamed | greeting | tooltip | heading | caption
@@ -101,12 +105,15 @@ _PHRASES = {
         | couldn't/cannot/can't fix/reproduce/solve/resolve | could not fix/reproduce/solve/resolve
         | unable to fix/reproduce/solve/resolve | not able to fix/reproduce/solve/resolve
         | couldn't/haven't find/found the cause/root | could/have not find/found the cause/root
+        | wasn't/weren't able to fix/reproduce/solve/resolve/figure/find | couldn't/can't figure out
         | 还是不行 | 仍然失败 | 还是失败 | 依然失败 | 还是报错 | 仍然报错 | 还是会 | 仍然会 | 仍会
         | 还是不能 | 仍然无法 | 还是无法 | 无法复现 | 没能解决""",
     Cue.DEFERRED: """known issue/bug/problem/limitation | open issue/problem/question/bug
         | unresolved | unsolved | not yet fixed/solved | not fixed/solved yet
         | haven't fixed/solved/figured | don't know why | no idea why | fix it/that/this later
-        | come back to it/that/this | 已知问题 | 遗留问题 | 还没解决 | 尚未解决 | 未解决 | 待解决
+        | i didn't fix | i did not fix | left unfixed | todo for later
+        | come back to it/that/this | 没有找到原因
+        | 已知问题 | 遗留问题 | 还没解决 | 尚未解决 | 未解决 | 待解决
         | 原因不明 | 还没找到原因 | 没查到原因 | 还没修 | 以后再修 | 回头再""",
     Cue.RETRACTION: """real/actual/true issue/problem/cause/bug/culprit/reason/root
         | i was wrong/mistaken | my earlier/previous/first diagnosis/guess/theory/explanation

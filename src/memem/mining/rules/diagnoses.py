@@ -35,6 +35,7 @@ _FINDINGS = re.compile(r"(?i)\b(?:findings?|gotchas?|caveats?|what i found)\b|�
 _NOT_A_SUBJECT = re.compile(
     r"(?i)(?:\w+ed|now|the \w+ now|i|you|we|if|once)\b(?! by)|我|你|如果|已"
 )
+_WARNING = re.compile(r"(?i)(?:note|heads up|important|(?:one )?(?:gotcha|caveat))\b|需?要?注意")
 _BECAUSE = re.compile(r"because|due to|因为|由于")
 _OWN_TOOL_CALL = re.compile(r"(?i)(?:the|that) (?:previous |last )?(?:attempt|command|edit) failed")
 _HARMLESS = re.compile(r"(?i)(?:that|this|which)(?:'s| is) (?:fine|ok|expected)")
@@ -83,16 +84,17 @@ def _gives_cause(exchange: Exchange, reply: Turn, index: int) -> bool:
 def _explains(exchange: Exchange, reply: Turn, index: int) -> bool:
     """It gives a reason for the failure that the user asked about."""
     sentence = reply.sentences[index]
-    if not sentence.has(Cue.REASON) or sentence.has(Cue.STATUS, Cue.NOW):
+    if not sentence.has(Cue.REASON, Cue.SURPRISE) or sentence.has(Cue.STATUS, Cue.NOW):
         return False
     if sentence.has(Cue.ADVICE) or re.search(r"(?i)\bwe (?:can|need|should)\b", sentence.bare):
         return False
     words = claim(sentence.text)
     if not exchange.troubled or index > 3 or sentence.depth or _NOT_A_SUBJECT.match(words):
         return False
-    acted_on = reply is exchange.closing or any(
+    edits_next = any(edit.position == reply.position + 1 for edit in exchange.edits)
+    acted_on = any(
         intention(s.text) or reports_fix(s, sentence) for s in reply.sentences[index + 1 :][:3]
-    )
+    ) or (sentence.has(Cue.REASON) and (edits_next or reply is exchange.closing))
     return acted_on and bool(names(words) or length(words) > 12) and not points_back(words)
 
 
@@ -133,11 +135,12 @@ def _reveals(exchange: Exchange, reply: Turn, index: int) -> bool:
         sentence.has(Cue.SURPRISE),
         sentence.has(Cue.BEHAVIOUR),
         sentence.has(Cue.REASON, Cue.NECESSITY),
-        conceded or ((met or exchange.troubled) and repairs),
+        conceded or bool(_WARNING.match(sentence.text)) or ((met or exchange.troubled) and repairs),
     )
     # An answer to a general question is knowledge that the assistant will have next time too.
-    at_work = exchange.errors or exchange.troubled or exchange.edits
-    at_work = at_work and (reply is not exchange.closing or exchange.troubled)
+    midway = bool(exchange.errors or exchange.edits) and reply is not exchange.closing
+    warns = bool(exchange.edits and _WARNING.match(sentence.text))
+    at_work = exchange.troubled or midway or warns
     needed = 2 if at_work and (named or conceded) else 3 if at_work or conceded else 5
     return sum(signs) >= needed
 

@@ -14,6 +14,7 @@ _MOST_CARRIED = 20
 _PASTED_ERROR = re.compile(
     r"Error\b|ERROR|_ERR|Exception|Traceback|\b(?:error|fatal|panic):|failed"
 )
+_MEND = re.compile(r"(?i)\b(?:why|debug|fix it)\b|为什么|排查")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ class Exchange:
         """Whether the user came with something that does not work."""
         complaints = (Cue.FAILURE, Cue.UNSOLVED, Cue.DOUBT)
         pasted = self.prompt and _PASTED_ERROR.search(self.prompt.message.text, 0, 4000)
-        return bool(pasted) or any(sentence.has(*complaints) for sentence in self.asked[:6])
+        mends = self.edits and any(
+            _MEND.search(s.bare) and not s.has(Cue.CHORE) for s in self.asked[:6]
+        )
+        return bool(pasted or mends) or any(s.has(*complaints) for s in self.asked[:6])
 
     @property
     def interrupts(self) -> bool:

@@ -78,12 +78,15 @@ class _Ledger:
         fixes = (
             f for f in new if f.type == "bugfix" and (exchange.edits or f.by_user or f.remedied)
         )
+        revisited = any(shares_subject(s.text, problem) for s in exchange.asked[:3])
         # The next cause found after a failed fix is of the same trouble, unless another was raised.
         fix = next(
             (
                 f
                 for f in fixes
-                if shares_subject(f.body, problem) or (problem.refutable and not f.symptom)
+                if shares_subject(f.body, problem)
+                or revisited
+                or (problem.refutable and not f.symptom)
             ),
             None,
         )

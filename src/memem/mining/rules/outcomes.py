@@ -29,6 +29,7 @@ _WEIGHTS = {
     Cue.REPLACEMENT: 1.5,
     Cue.NOW: 1.5,
     Cue.REASON: 1.0,
+    Cue.SOLVED: 0.5,
     Cue.NECESSITY: 1.0,
     Cue.ARRANGEMENT: 1.0,
     Cue.SURPRISE: 0.5,
@@ -44,8 +45,10 @@ _EDITS_PER_NOTE, _A_LOT_OF_WORK = 3, 8
 _MOST_NOTES = 4
 
 _ASIDE_HEADING = re.compile(
-    r"(?i)next step|benefit|\btest|usage|example|how to|option|verif|remaining|下一步|测试|用法|使用"
+    r"(?i)next step|benefit|\btest|usage|example|how to|option|verif|remaining|documentation"
+    r"|下一步|测试|用法|使用"
 )
+_PLAIN_HEADING = re.compile(r"(?i)change|summary|file|what|complete|feature|result|修改|内容|总结")
 _REPORTS_WORK = re.compile(
     r"(?i)i(?:'ve| have)? (?:\w+ly )?(?:\w+ed|chose|went|kept|set|made)\b|我?已"
 )
@@ -56,15 +59,18 @@ _NO_SUBJECT = re.compile(r"(?i)(?:\w+ing|now|no|[a-z]+s(?! (?:now|are|were)\b))\
 _VERB = re.compile(
     r"(?i)\b(?:now|is|are|has|have|no longer|instead|(?:use|run|live|stay|return|take|get|load"
     r"|store|read|write|send|handle|default|share|keep|call|expire|retrie|check|serve)s?) \S"
+    r"|^(?:the \S+|each \S+|every \S+|`[^`]+`) (?:\S+ )?[a-z]+s \S"
 )
-_SIDE_FILE = re.compile(r"(?i)\.(?:md|rst|txt)$|(?:^|[/_.-])(?:tests?|spec)[/_.]")
+_DOCUMENT = re.compile(r"(?i)\.(?:md|rst|txt)$")
+_DOCUMENT_OR_TEST = re.compile(rf"{_DOCUMENT.pattern}|(?:^|[/_.-])(?:tests?|spec)[/_.]")
 
 
 def outcomes(exchange: Exchange) -> Iterator[Finding]:
     closing = exchange.closing
     if not closing or not has_worked(exchange):
         return
-    size = sum(not _SIDE_FILE.search(edit.message.text) for edit in exchange.work)
+    side_files = _DOCUMENT if exchange.troubled or exchange.errors else _DOCUMENT_OR_TEST
+    size = sum(not side_files.search(edit.message.text) for edit in exchange.work)
     size += bool(size) * (len(exchange.replies) >= 6)
     needed = _AFTER_REAL_WORK if size > 1 else _AFTER_A_TWEAK + bool(exchange.work and not size)
     needed -= (size >= _A_LOT_OF_WORK) * 0.5
@@ -80,9 +86,15 @@ def outcomes(exchange: Exchange) -> Iterator[Finding]:
         if not (exchange.work or sentence.has(*_ARGUED)):
             continue
         is_new = all(overlap(sentence.text, f"{f.title} {f.body}") < 0.5 for f in kept)
-        if is_new and (title := _title(closing, sentence)):
+        if is_new and (title := statement(closing, sentence)):
             kept.append(_finding(closing, sentence, title, scores))
     yield from kept
+
+
+def only_tests_and_documents(exchange: Exchange) -> bool:
+    return bool(exchange.edits) and all(
+        _DOCUMENT_OR_TEST.search(edit.message.text) for edit in exchange.work
+    )
 
 
 def has_worked(exchange: Exchange) -> bool:
@@ -119,7 +131,7 @@ def _score(sentence: Sentence, wanted: frozenset[str]) -> float:
     return score - sentence.introduces * 0.5
 
 
-def _title(closing: Turn, sentence: Sentence) -> str:
+def statement(closing: Turn, sentence: Sentence) -> str:
     """The part that makes a statement by itself. A label or a list of nouns makes none."""
     words = claim(sentence.text)
     if points_back(words):
@@ -130,6 +142,13 @@ def _title(closing: Turn, sentence: Sentence) -> str:
     if label and _is_statement(rest) and length(rest) >= 7 and not _NO_SUBJECT.match(rest):
         keeps_label = _CHANGE.match(rest) and _is_statement(label["label"], 1)
         return words if keeps_label else rest
+    if label and rest.startswith("Now ") and length(label["label"]) == 1 and not names(label[0]):
+        # "Trigger: Now runs on all pushes" has its subject in the heading.
+        return (
+            ""
+            if _PLAIN_HEADING.search(sentence.heading or "what")
+            else f"{sentence.heading}: {rest}"
+        )
     has_subject = label or not _NO_SUBJECT.match(words)
     return words if has_subject and _is_statement(words) else ""
 

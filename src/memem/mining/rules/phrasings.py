@@ -6,7 +6,8 @@ REMEMBER = re.compile(
     r"""(?ix)(?:(?:can|could)\ you\ (?:please\ )?|i\ (?:want|need)\ you\ to\ |just\ |always[ ]
       |(?:one|another|the|some)\ ?thing\ to\ |important\ to\ )?
     (?:(?:remember|keep\ in\ mind|bear\ in\ mind|(?:don'?t|do\ not|never)\ forget|memori[sz]e
-        |make\ a\ note|(?:save|add|store|commit|put)\ (?:this\ |that\ )?(?:to|in)\ (?:your\ )?memory)
+        |make\ a\ note
+        |(?:save|add|store|commit|put)\ (?:this\ |that\ )?(?:to|in)\ (?:your\ )?memory)
         (?:\ this|\ for\ (?:later|next\ time|the\ future|future\ sessions))*
         (?:\ that\b[,:]?|\ ?[:,—-]|(?P<to>\ to\b)|(?=\ (?!when|how|what|the\ time|me\b)))
       |note\ that|note\ (?:for\ (?:later|next\ time|the\ future)|to\ self)[,:]
@@ -19,9 +20,11 @@ REMEMBER_AFTER = re.compile(
     r"|(?:[，,]|^)[请你]?记住(?:这一?点|了)?\W*$"
 )
 LABEL = re.compile(
-    r"(?i)(?:(?:team|project|house|final|our|new) )?(?:(?P<decision>decision|决定|结论)"
+    r"(?i)(?:here are )?(?:(?:a few|some|team|project|house|ground|final|our|my|new) ){0,2}"
+    r"(?:项目|团队|几[条点个])?(?:(?P<decision>decision|决定|结论)"
     r"|(?P<convention>convention|rule|policy|约定|规范|规则)|(?P<preference>preference)"
-    r"|(?P<insight>lesson(?: learned)?|gotcha|til|教训))(?: is)?[:：] ?"
+    r"|(?P<insight>lesson(?: learned)?|gotcha|til|教训))"
+    r"(?: is|s(?: (?:for|in|of) [^:]{3,30})?|如下)?[:：] ?"
 )
 _SCOPE = (
     r"(?:(?:in|for|on|across|when|whenever|before|after|if|as a rule)\b[^,]{0,70}, "
@@ -45,7 +48,8 @@ _DECISION = (
     r"|\b(?:we|i|the team)(?:'?ve| have| has)? (?:\w+ly |just |all |also )?"
     r"(?:chose|chosen|picked|adopted|agreed(?! with)|(?:switched|migrated|moved) (?:from|to|off))\b"
     r"|\bwe(?:'re| are|'ll| will) (?:not |never )?(?:going with|go with|stick(?:ing)? (?:with|to)"
-    r"|switching to|moving to|(?:going to |be )?(?:use|using|store|keep|support|stay|standardi[sz]e))"
+    r"|switching to|moving to"
+    r"|(?:going to |be )?(?:use|using|store|keep|support|stay|standardi[sz]e))"
     r"\b|\b(?:the|our|my) (?:final )?decision (?:is|was)\b|\bmade up my mind\b"
     r"|(?:我们|我|团队|最终|最后|已经?|^|，)(?:就|还是)?(?:决定|选定|敲定|商定|确定[采使]?用|定了)"
     r"|(?:我们|我|团队|最终|最后)(?:就|还是)?(?:选了|选择了?|采用)|定下来|就定"
@@ -53,7 +57,8 @@ _DECISION = (
 _PREFERENCE = (
     r"\b(?:i|we)(?:'d| would)? (?:\w+ly |much |always |do )?(?:prefer|rather)\b|^prefer\b"
     r"|\bi (?:\w+ly )?(?:hate|dislike|can't stand)\b|\bi(?:'m| am) not a (?:\w+ )?fan of\b"
-    r"|\bi (?:always|never|usually) (?:want|use|like|write)\b|\bmy (?:preference|preferred \w+) is\b"
+    r"|\bi (?:always|never|usually) (?:want|use|like|write)\b"
+    r"|\bmy (?:preference|preferred \w+) is\b"
     r"|\bi (?:\w+ly )?(?:don'?t |do not )?like (?!(?:the|your|how|what|where)\b)"
     r"|\bi(?: want|'d like) you to (?:always|never)\b"
     r"|我(?:个人)?(?:更|比较|不太?|一般)?(?:喜欢|偏好|倾向|习惯|讨厌)(?![这那你])"
@@ -63,7 +68,8 @@ _CONVENTION = (
     r"(?! (?:mind|seen|heard|had|got|said|thought|saw|knew|asked|the|a)\b| \w+[^e]ed\b)"
     r"|\b(?:from now on|from here on|going forward)\b|^in (?:the )?future\b|^next time,? (?!i\b)"
     r"|\b(?:must|should) (?:always|never)\b|\b(?:our|the) (?:convention|rule|policy|standard) is\b"
-    rf"|^{_SCOPE}we (?:only |don't |do not )?use\b|\bby convention\b|^(?:every time|whenever) you\b"
+    rf"|^{_SCOPE}we (?:only |don't |do not )?use\b|\bby convention\b"
+    r"|\bplease (?:always|never)\b|^(?:every time|whenever) you\b"
     r"|^no [\w -]{3,40} (?:in this (?:repo\w*|project|codebase)|anywhere|ever)\b"
     r"|(?:^|[，,]|我们|你|项目里?)(?:以后|今后|从现在[起开]|从今)(?!再)|以后都|一律|永远不?要"
     r"|千万[不别]|禁止|严禁|统一[使采]?用|始终|每次.{1,30}都[要得先]|^我们[^，。]{0,10}用|^总是[用要先]"

@@ -18,8 +18,10 @@ from memem.mining.rules.wording import (
 )
 
 _LABEL = re.compile(
-    r"(?i)(?:(?:one |an? )?(?:known|open|remaining) \w+(?: is that |: )|(?:已知|遗留)问题[：:]) ?"
+    r"(?i)(?:(?:one |an? )?(?:known|open|remaining) \w+(?: is that |: )|(?:已知|遗留)问题[：:]"
+    r"|one thing [^:]{3,30}: |todo[^:]{0,15}: ) ?"
 )
+_MYSTERY = re.compile(r"(?i)^(?:i|we) [\w' ]{5,25} (?:figure out|know|find out) why ")
 _BOILERPLATE = "doesn't does not work working fails failing broken unresolved unsolved known open"
 _SUBJECTLESS = re.compile(r"(?i)(?:still|same|i|we)\b|还是|仍然|依然|原因|我")
 
@@ -42,7 +44,7 @@ def problems(exchange: Exchange) -> Iterator[Finding]:
 
 def _problem(turn: Turn, index: int) -> Finding | None:
     sentence = turn.sentences[index]
-    words = _LABEL.sub("", claim(sentence.text)).rstrip("?？")
+    words = _LABEL.sub("", _MYSTERY.sub("", claim(sentence.text))).rstrip("?？")
     items = turn.items_under(index) if sentence.introduces else []
     parts = [item.text for item in items[:3]] or [words]
     if not items and (points_back(words) or _SUBJECTLESS.match(words)) and index:

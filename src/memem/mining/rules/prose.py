@@ -24,6 +24,9 @@ _END = re.compile(
     r"|(?P<turn>(?:,(?: so)?| [-–—]) (?=I'll |I need to |[Ll]et me )|，(?=让我|我来|我需要|我将))"
 )
 _TITLE_LINE = re.compile(r"\*\*[^*]{1,50}\*\*[:：]?|[^\W\d]+(?: \w+){0,2}[:：]")
+OPTION_LABEL = re.compile(
+    r"(?i)(?:option|approach|方案|选项) ?[1-5a-e一二三四五](?![a-z])[ *:：.)—–-]+"
+)
 _COMMAND = re.compile(r"\s*```\w*\n\s*([^\n`]{3,100})\n\s*```")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
 _DECORATION = re.compile(
@@ -116,7 +119,7 @@ def sentences(text: str, *, typed: bool = False) -> list[Sentence]:
         if page_follows:
             break
         is_title = not (typed or marker[2]) and _TITLE_LINE.fullmatch(content)
-        if marker[1] or (is_title and length(content) <= 5):
+        if (marker[1] or (is_title and length(content) <= 5)) and not OPTION_LABEL.search(content):
             heading = _clean(content[:200]).rstrip(":：")
             continue
         depth = 0 if not marker[2] else 2 if line.startswith(("  ", "\t")) else 1

@@ -34,6 +34,8 @@ def remedy(exchange: Exchange, reply: Turn, index: int) -> str:
     if plan := next(filter(None, plans), ""):
         if means := _MEANS.match(plan):
             return f"Fixed by {plan[means.end() :]}"
+        if re.match(r"\w{3,}ing ", plan):
+            return f"Fixed by {plan}"
         if plan.startswith(("fix ", "修复")):
             return plan
         return ("修复：" if is_chinese(plan) else "Fix: ") + plan

@@ -27,17 +27,22 @@ _PASSING = re.compile(
 )
 _OWN_PROJECT = re.compile(r"(?i)\bthis (?:project|repo\w*|app|service|codebase)\b|这个项目")
 _OF_THE_MOMENT = re.compile(
-    r"(?i)\b(?:here|there|just|anything|worry|bother|the (?:other|first|second|last|former|latter))\b"
-    r"|这里|那里|这[个次]|那个"
+    r"(?i)\b(?:here|there|just|anything|worry|bother"
+    r"|the (?:other|first|second|last|former|latter))\b|这里|那里|这[个次]|那个"
 )
 _POINTS_ONLY = re.compile(
-    r"(?i)\b(?:prefer|rather|hate|like|chose|picked|with|on) (?:not to\W*$|(?:it|this|that|these|those)"
-    r"(?: one| approach| way| idea)?(?:\W*$|,| better)|the (?:\w+ one|former|latter)|option \w\b)"
+    r"(?i)\b(?:prefer|rather|hate|like|chose|picked|with|on) (?:not to\W*$"
+    r"|(?:it|this|that|these|those)(?: one| approach| way| idea)?(?:\W*$|,| better)"
+    r"|the (?:\w+ one|former|latter)|option \w\b)"
 )
 _DECIDED = re.compile(
     r"(?i)(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:that|to) |(?:from now on|going forward),? "
     r"|i (?:want|need|told|asked) you to |make sure (?:you|to) |.{0,8}made up my mind[,:] "
     r"|(?:我们|我)(?:已经?|最终)?决定了?[，,：:]?"
+)
+# What "must" hold of a thing being ordered is its specification, and ends with the task.
+_COMMISSION = re.compile(
+    r"(?i)(?:please )?(?:build|write|create|implement|add)\b|请?(?:帮我|写|实现)"
 )
 _AMENDS = re.compile(r"(?i)(?:actually|correction|更正|其实)")
 _ALTERNATIVE = re.compile(r"(?i)(?:instead,? |just )?use |[改请]?用")
@@ -46,7 +51,9 @@ _EXPLAINS = re.compile(
     r"|因为|原因|理由|否则|不然|这样|修复|解决"
 )
 _TASK_FOLLOWS = re.compile(
-    r"(?i)[,;] (?:so |and |now )*(?:please|can you|could you|would you)\b.*|[，；](?:请|帮我|麻烦).*"
+    r"(?i), (?:and|then) (?:add|fix|update) .*"
+    r"|[,;] (?:so |and |now )*(?:please(?! always| never)|can you|could you|would you)\b.*"
+    r"|[，；](?:请|帮我|麻烦).*"
 )
 # Past this, a message is mostly pasted, and only first-person statements count after its opening.
 _LONG_MESSAGE = 1500
@@ -64,8 +71,9 @@ def stated(turn: Turn, *, interrupts: bool) -> Iterator[Finding]:
         if opener and length(rest) < 2:
             # "Remember this:" speaks of what follows it.
             items = turn.items_under(index) or turn.sentences[index + 1 : index + 2]
+            listed = opener.lastgroup if opener.re is LABEL and opener.lastgroup else "fact"
             for taken, item in enumerate(items, index + 1):
-                yield _finding(turn, taken, item.text, explicit_type(item.text) or "fact", 4)
+                yield _finding(turn, taken, item.text, explicit_type(item.text) or listed, 4)
             continue
         if not opener and _is_pointed_at(turn, index):
             rest = REMEMBER_AFTER.sub("", words)
@@ -124,7 +132,7 @@ def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> t
     if points_back(_OWN_PROJECT.sub("X", bare)) or length(bare) < 4:
         return "", 0
     obliges = phrasings.OBLIGATION.search(bare) or (interrupts and sentence.has(Cue.NECESSITY))
-    if obliges and not sentence.depth:
+    if obliges and not sentence.depth and not _COMMISSION.match(turn.sentences[0].text):
         return "convention", 3
     specific = names(words) or interrupts or _OWN_PROJECT.match(bare)
     declares = phrasings.DECLARATION.match(bare) and specific and _is_settled(sentence, bare)

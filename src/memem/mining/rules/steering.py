@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.outcomes import has_worked
+from memem.mining.rules.outcomes import has_worked, only_tests_and_documents, statement
 from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.mining.rules.wording import (
     TITLE_LIMIT,
@@ -35,7 +35,9 @@ _NOT_A_STATEMENT = (Cue.HEDGE, Cue.STATUS, Cue.ECHO, Cue.CONCESSION, Cue.CHORE, 
 
 def steered(exchange: Exchange) -> Iterator[Finding]:
     request = _request(exchange)
-    if not (exchange.prompt and request and has_worked(exchange)):
+    if not (exchange.prompt and request and has_worked(exchange)) or only_tests_and_documents(
+        exchange
+    ):
         return
     asked = _COURTESY.sub("", without_filler(request.text)).rstrip("?？吗 ")
     reasons = [s for s in exchange.asked if s.line == request.line and s.start > request.start]
@@ -96,6 +98,8 @@ def _restatements(exchange: Exchange, wanted: frozenset[str]) -> list[str]:
             if sentence.asks or sentence.has(*_NOT_A_STATEMENT):
                 continue
             words = intention(sentence.text) or claim(sentence.text) * (not sentence.has(Cue.PLAN))
+            if sentence.depth and words:
+                words = statement(reply, sentence) or words
             shared = topic(words) & wanted
             contrasts = sentence.has(Cue.CONTRAST, Cue.REPLACEMENT)
             if len(shared) + contrasts < 2 or not shared or length(words) < 6:

@@ -19,9 +19,11 @@ _FILLER = re.compile(
         |good\ (?:point|catch)|sounds\ good|one\ more\ thing|important|heads\ up|correction
         |for\ the\ record|by\ the\ way|to\ be\ clear|just\ so\ you\ know|scratch\ that)
         (?:\ ?[,:!.]\ |\ [-–—]\ |—)
-      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|pls|plz|then)[,:]?\ (?:[-–—]\ )?
+      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|pls|plz|then)
+        [,:]?\ (?:[-–—]\ )?
       |(?:好的?|嗯+|哦|行|对了?|不对|另外|还有|顺便说一下|注意|等等|算了|抱歉|更正)[，,：:！]\ ?
-      |请(?!求)|其实|那就|那么
+      |(?:(?:that|this)\ )?(?:looks\ (?:good|great)|lgtm|nice)(?:,\ |\ (?=but))
+      |不过|但是|请(?!求)|其实|那就|那么
     )"""
 )
 _FRAME = re.compile(
@@ -29,7 +31,7 @@ _FRAME = re.compile(
       you(?:'re|\ are)\ (?:absolutely\ )?right(?:\ that\ |\ ?[-–—,:]\ ?)
       |(?:now\ )?i\ (?:see|found|understand)(?:\ it|\ the\ \w+)?(?:\ now)?(?:\ [-–—]\ |[:,]\ |—)
       |found\ (?:it|the\ \w+)(?:\ [-–—]\ |[:,]\ |—)|i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
-      |(?:that|there|here)'s\ the\ \w+(?:\ [-–—]\ |:\ |—)|oh\ no,[ ]
+      |(?:that|there|here)'s\ (?:it|the\ \w+)(?:\ [-–—]\ |:\ |—)|oh\ no,[ ]
       |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that[ ]
       |i\ can\ see\ (?=.{25})|since\ (?=[^,]*$)
       |(?:looking\ at|based\ on)\ [^,]{1,70},\ |(?:it\ )?turn(?:s|ed)\ out,?\ (?:that\ )?
@@ -39,9 +41,9 @@ _FRAME = re.compile(
           (?:\ that\ |:\ |\ (?!in\b|with\b|not\b|\w+ed\b)))
       |[\w-]{2,20}\ (?:says|tells\ us)\ (?:that\ )?(?=`)|before\ i\ \w+[^:]{0,40}:[ ]
       |(?:the\ )?(?:issue|problem)\ is\ in\ [^,:—-]{1,40}(?:\ [-–—]|:)[ ]
-      |this\ (?:means|ensures)\ (?:that\ )?
+      |\w+ed\ [\w\ ]{3,40}:\ (?=the\ [^:]*\ because\ )|this\ (?:means|ensures)\ (?:that\ )?
       |this\ (?:happens|happened|occurs|occurred|is|was)\ because[ ]
-      |i(?:'ve|\ have)?\ (?:also\ |now\ |\w+ly\ )*(?=\w+ed\ |made\ |set\ |kept\ |rewrote\ )
+      |i(?:'ve|\ have)?\ (?:also\ |now\ |\w+ly\ )*(?=\w+ed\ |(?:made|set|kept|rewrote|went|chose)\ )
       |(?:找到了|找到原因了|找到问题了|问题找到了|定位到了|我发现问题了)[，,：:]|这是因为
       |(?:我发现(?!了?问题)了?|原来是|我已经?)
       |(?:真正的?|实际|根本|问题的?)?(?:原因|根因|根源|问题)
@@ -50,12 +52,14 @@ _FRAME = re.compile(
 )
 _INTENT = re.compile(
     r"(?i)(?:now,? )?(?:let me|let's|i'll|i will|(?:i|we) (?:also |just )?(?:need|have) to"
-    r"|i should|i can(?! see)) (?:also |just |completely |now )?(?:help you )?|(?:现在)?(?:让我|我来|我会|我将|我?需要)"
+    r"|i should|i can(?! see)|i'm(?= \w+ing (?!to\b))) (?:also |just |completely |now )?(?:help you )?"
+    r"|(?:现在)?(?:让我|我来|我会|我将|我?需要)"
 )
 _LOOKS_ON = re.compile(
     r"(?i)(?:first )?(?:check|look|see|debug|verify|examine|read|investigate|search|find|test|try"
     r"|run|think|trace|understand|confirm|analy[sz]e|explore|start|commit|stage|do|document|close"
-    r"|continue|mark|wait|also check)\b"
+    r"|continue|mark|wait|also check"
+    r"|(?:check|look|trac|read|runn|search|inspect|go)ing)\b"
     r"|(?:fix|update|simplify|add|implement|rewrite) (?:this|that|it|(?:the|both|these) \w+)"
     r"(?: \w+)?\W*$|create a (?:plan|better)|先?(?:看|查看|检查|确认|排查|了解|分析)|修复这个问题"
 )
@@ -69,6 +73,10 @@ _CLAUSE_BREAK = re.compile(
     r"| (?=(?:because|since|so|which|but|while|by \w+ing|to (?:avoid|prevent)|instead|rather)\b)"
 )
 _WEAK_BREAK = re.compile(r" (?=(?:and|when|with|without|for|that|using|during|from|in|on|to|as)\b)")
+_UNFINISHED = re.compile(
+    r"^(?:When|If|Since|Because|After|Before|Instead|Rather)\b[^,]*$|(?: [-–—]|:) \S+$"
+    r"| (?:failing|failed|fails|is|was|are)$"
+)
 _ASIDE = re.compile(r" \([^()]{1,120}\)|（[^（）]{1,60}）")
 _NAME = re.compile(
     r"`[^`]{1,200}`|(?<![\w-])--?[a-z][\w-]+|\b[A-Za-z]\w*(?:[_./]\w+)+|\b[a-z]+[A-Z]\w*"
@@ -80,7 +88,8 @@ _POINTER = re.compile(
 )
 _SHORT_WORDS = re.compile(
     r"(?:a|an|the|we|i|our|my|all|any|no|do|use|run|keep|put|make|add|set|go|if|in|on|for|when"
-    r"|each|only|take|ask|fix|it|this|that|you|move|drop|stop|now|by|have|look|dont|don't|root|tell|pass|wrap|load|call)\b"
+    r"|each|only|take|ask|fix|it|this|that|you|move|drop|stop|now"
+    r"|by|went|have|look|dont|don't|root|tell|pass|wrap|load|call)\b"
 )
 # Words that any two sentences about programming share, and so show no common subject.
 _VAGUE = """issue problem bug cause root fix now use need code file instead make change add
@@ -89,7 +98,7 @@ update let see work actual real set get new still remember decided always never 
 
 def without_filler(text: str) -> str:
     while filler := _FILLER.match(text):
-        text = text[filler.end() :]
+        text = text[filler.end() :].lstrip()
     return text
 
 
@@ -110,7 +119,11 @@ def intention(text: str) -> str:
 
 def headline(text: str, limit: int = TITLE_LIMIT) -> str:
     """A title: plain text, cut after a whole clause where it is too long."""
-    text = capitalised(text).replace("`", "").rstrip(".:;,!?。：；，！？ ")
+    return _shortened(capitalised(text), limit).replace("`", "")
+
+
+def _shortened(text: str, limit: int) -> str:
+    text = text.rstrip(".:;,!?。：；，！？ ")
     if is_chinese(text):
         limit = min(limit, 40 + sum(map(str.isascii, text[:limit])))
     if len(text) > limit:
@@ -122,19 +135,15 @@ def headline(text: str, limit: int = TITLE_LIMIT) -> str:
             return text
         ends = [found.start() for found in pattern.finditer(text, 0, limit + 12)]
         for end in reversed(ends):
-            in_list = text[end] == "," and re.match(
-                r"(?:, [^,]{1,30}){1,6},? (?:and|or) ", text[end:]
-            )
-            if limit * shortest <= end <= limit and _is_whole(text[:end]) and not in_list:
+            if limit * shortest <= end <= limit and _is_whole(text[:end], text[end:]):
                 return text[:end].rstrip(",")
     return shorten(text, limit + _LEEWAY)
 
 
-def _is_whole(text: str) -> bool:
-    only_a_condition = re.match(
-        r"(?:When|If|Since|Because|After|Before|Instead|Rather)\b[^,]*$", text
-    )
-    return text.count("(") == text.count(")") and not text.count('"') % 2 and not only_a_condition
+def _is_whole(kept: str, cut: str) -> bool:
+    if kept.count("(") != kept.count(")") or kept.count('"') % 2 or kept.count("`") % 2:
+        return False
+    return not (_UNFINISHED.search(kept) or re.match(r"(?:, [^,]{1,30}){1,6},? (?:and|or) ", cut))
 
 
 def paragraph(parts: Iterable[str]) -> str:
@@ -195,4 +204,6 @@ def topic(text: str) -> frozenset[str]:
 def overlap(first: str, second: str) -> float:
     """The share of the shorter text's topic that the other has too."""
     a, b = topic(first), topic(second)
-    return len(a & b) / max(min(len(a), len(b)), 2)
+    # Pairs of Chinese characters straddle words, so fewer of them recur in another sentence.
+    weight = 1.5 if is_chinese(first) and is_chinese(second) else 1
+    return min(weight * len(a & b) / max(min(len(a), len(b)), 2), 1)

@@ -1,0 +1,89 @@
+"""Cortex's five tools, for prompts and rules files that call them by name."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from memem.context import render
+from memem.context.briefing import session_context
+from memem.index.filters import Filter
+from memem.integrations.mcp import replies
+from memem.integrations.mcp.tools import search
+from memem.integrations.mcp.workplace import Workplace
+from memem.store import Store
+from memem.vault.note import NOTE_TYPES, Note
+
+
+class CortexTools:
+    NAMES = (
+        *("cortex_get_context", "cortex_search", "cortex_get_decisions", "cortex_status"),
+        "cortex_save_memory",
+    )
+    ALWAYS_LOADED = ("cortex_search", "cortex_save_memory")
+    INSTRUCTIONS = (
+        "Memory from earlier sessions. Get the context when you start, and search before deciding "
+        "something that may have come up before. Cite a note's [id] when you use it."
+    )
+
+    def __init__(self, workplace: Workplace) -> None:
+        self._workplace = workplace
+
+    def cortex_get_context(self) -> str:
+        """This project's working memory: the last session, decisions, problems and conventions."""
+        with self._workplace.call() as call:
+            briefing = session_context(call.store)
+            text = briefing.text or "Nothing is known about this project yet."
+            return call.answer("cortex_get_context", "", briefing.notes, text)
+
+    def cortex_search(self, query: Annotated[str, Field(max_length=2000)]) -> str:
+        """Find past decisions, patterns and insights, this project's first."""
+        with self._workplace.call() as call:
+            return search(call, "cortex_search", query, limit=10, whole=True)
+
+    def cortex_get_decisions(self) -> str:
+        """This project's current decisions with their reasons, newest first."""
+        with self._workplace.call() as call:
+            store = call.store
+
+            def ask() -> tuple[list[str], list[Note]]:
+                here = store.project()
+                decisions = store.index.select(Filter(projects=here.scope, types=("decision",)))
+                return replies.whole("Decisions", decisions, here)
+
+            lines, shown = store.read(ask)
+            text = render.wrap(lines) if shown else "No decisions are recorded for this project."
+            return call.answer("cortex_get_decisions", "", shown, text)
+
+    def cortex_status(self) -> str:
+        """How much is known about this project, and the memory's health."""
+        with self._workplace.call() as call:
+            return call.store.read(lambda: _status(call.store))
+
+    def cortex_save_memory(
+        self,
+        type: Literal["decision", "pattern", "insight"],
+        content: Annotated[str, Field(max_length=5000)],
+        context: Annotated[str | None, Field(max_length=5000)] = None,
+    ) -> str:
+        """Keep one lasting lesson, in words that stand alone. context: its reason or setting."""
+        with self._workplace.call() as call:
+            note = call.memory.save(
+                f"{content}\n\n{context or ''}" if content.strip() else "",
+                type="convention" if type == "pattern" else type,
+                session=call.session.id,
+            )
+            return replies.saved(note)
+
+
+def _status(store: Store) -> str:
+    here = store.project()
+    counts = {
+        kind: store.index.count(Filter(projects=here.scope, types=(kind,))) for kind in NOTE_TYPES
+    }
+    lines = [
+        f"Project: {replies.echo(here.name)}",
+        f"Memories: {sum(counts.values()) - counts['episode']}",
+    ]
+    return "\n".join(
+        [*lines, *(f"- {kind}: {number}" for kind, number in counts.items() if number)]
+    )

@@ -1,0 +1,145 @@
+"""What the tools say: memem 2.9's headings, around notes as dated, quoted data."""
+
+from collections.abc import Iterable, Sequence
+
+from memem.context import render
+from memem.mining.reconcile import Outcome
+from memem.mining.saving import Saved
+from memem.projects.registry import Project
+from memem.recall.results import Exchange
+from memem.text.plain import count, one_line, shorten
+from memem.upkeep.timeline import Timeline
+from memem.vault.note import Note
+
+# Clients cut a tool's answer, or move it to a file, at about 25,000 tokens.
+MOST_TOKENS = 15_000
+_MOST_NAMED = 50
+_PREVIEW = 160
+_QUESTION = 300
+
+
+def echo(text: str) -> str:
+    """A caller's own words, on one line."""
+    return shorten(render.inert(text), 200)
+
+
+def nothing_found(query: str) -> str:
+    return f"No memories found for: {echo(query)}"
+
+
+def search(hits: Sequence[Note], related: Sequence[Note], here: Project) -> str:
+    lines = [f"## Memory Search ({count(len(hits), 'hit')})", *(_brief(n, here) for n in hits)]
+    return render.wrap([*lines, *_related(related, here)])
+
+
+def whole(heading: str, notes: Sequence[Note], here: Project) -> tuple[list[str], list[Note]]:
+    """The lines for as many notes as fit, and those notes. The others are named."""
+    lines, room = [f"## {heading}"], MOST_TOKENS
+    shown, left_out = list[Note](), list[Note]()
+    for note in notes:
+        block = "" if len(left_out) > _MOST_NAMED else _block(note, here)
+        if block and (cost := render.tokens(block)) <= room:
+            lines.append(block)
+            shown.append(note)
+            room -= cost
+        else:
+            left_out.append(note)
+    if left_out:
+        lines.append(f"\n### Too much for one answer: {count(len(left_out), 'more note')}")
+        lines += (render.headline(note) for note in left_out[:_MOST_NAMED])
+    return lines, shown
+
+
+def get(
+    notes: Sequence[Note], faults: Iterable[str], related: Sequence[Note], here: Project
+) -> tuple[str, list[Note]]:
+    lines, shown = whole("Memory Get", notes, here)
+    lines += [f"\n_{fault}_" for fault in faults] + _related(related, here)
+    return render.wrap(lines), shown
+
+
+def timeline(found: Timeline, here: Project) -> str:
+    lines = ["## Memory Timeline"]
+    for heading, notes in (
+        ("Before", found.before),
+        ("Anchor", [found.anchor]),
+        ("After", found.after),
+    ):
+        lines += [f"\n### {heading}", *([_brief(note, here) for note in notes] or ["(none)"])]
+    return render.wrap(lines)
+
+
+def conversations(found: Sequence[Exchange]) -> str:
+    lines = [f"## Transcript Search ({count(len(found), 'exchange')})"]
+    for exchange in found:
+        prompt, _, replies = exchange.text.partition("\n\nAssistant: ")
+        if not prompt.startswith("User: "):
+            prompt, replies = "", exchange.text
+        prompt, best = prompt.removeprefix("User: "), exchange.excerpt
+        # The best passage stands in for the start of whichever side it is from.
+        if best.removeprefix("User: ") in prompt:
+            prompt, replies = best.removeprefix("User: "), shorten(replies, 500)
+        else:
+            prompt = shorten(prompt, _QUESTION)
+            replies = best.partition("\n\nAssistant: ")[2] if best.startswith("User: ") else best
+        facts = f"{exchange.session}, {exchange.date[:10]}, project {exchange.project}"
+        lines.append(f"\n*Session: {echo(facts)}*")
+        for mark, words in (("Q", prompt), ("A", replies.removeprefix("Assistant: ") or best)):
+            lines += [f"**{mark}:**", render.quote(words)] if words.strip() else []
+    return render.wrap(lines)
+
+
+def saved(note: Saved) -> str:
+    words = f'"{echo(note.title)}" ({note.type}, project {echo(note.project)})'
+    if note.outcome is Outcome.EXISTS:
+        return f"Memory already exists: [{note.short_id}] {words}"
+    if note.outcome is Outcome.UPDATED:
+        return f"Merged into existing memory [{note.short_id}] {words}"
+    if note.outcome is Outcome.REVIEW:
+        return (
+            "Memory rejected: it contradicts a note that the user wrote or pinned. "
+            f"It is kept for them to decide in `memem review`, as {note.short_id}."
+        )
+    replaces = " It replaces an earlier note." if note.outcome is Outcome.SUPERSEDED else ""
+    return f"Memory saved: {note.short_id} {words}.{replaces}"
+
+
+def _is_foreign(note: Note, here: Project) -> bool:
+    return note.project.casefold() not in {name.casefold() for name in here.scope}
+
+
+def _brief(note: Note, here: Project) -> str:
+    """A short note whole; of a longer one, the title and the start."""
+    text, foreign = render.text_of(note), _is_foreign(note, here)
+    if len(text) <= 2 * _PREVIEW:
+        return render.whole(note, project=foreign)
+    preview = shorten(render.inert(note.body[:2000]), _PREVIEW)
+    return f"{render.headline(note, project=foreign)}\n{render.quote(preview)}"
+
+
+def _block(note: Note, here: Project) -> str:
+    body = (
+        note.body[: MOST_TOKENS // 2] if render.tokens(note.body) > MOST_TOKENS // 2 else note.body
+    )
+    details = {
+        "project": note.project,
+        "source": " ".join(filter(None, (note.source_type or "by hand", note.source_session))),
+        "tags": ", ".join(note.tags),
+        "paths": ", ".join(note.paths),
+        "replaced by": note.replaced_by[:8],
+        "cut short; the whole note is": str(note.path) if body != note.body else "",
+    }
+    facts = (f"{name}: {shorten(value, 400)}" for name, value in details.items() if value)
+    lines = [
+        "\n###" + render.headline(note, project=_is_foreign(note, here)).removeprefix("-"),
+        one_line(render.inert(f"- {'; '.join(facts)}")),
+        render.quote(body),
+    ]
+    # A mined note is often its own quote, which need not be said twice.
+    quotes = [words for words, _ in note.evidence if one_line(words) not in one_line(body)]
+    return "\n".join([*lines, *(["- evidence:", render.quote(quotes[0])] if quotes else [])])
+
+
+def _related(notes: Sequence[Note], here: Project) -> list[str]:
+    lines = [render.headline(note, project=_is_foreign(note, here)) for note in notes]
+    return ["\n### Related", *lines] if lines else []

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.upkeep.purge import PurgeReport
+    from memem.upkeep.dream.run import DreamReport
     from memem.upkeep.sharing import Shared
     from memem.upkeep.timeline import Timeline
     from memem.upkeep.verify import VerifyReport
@@ -222,6 +223,17 @@ class Memem:
         from memem.upkeep.sharing import share
 
         return share(self.store, _several(ids))
+
+    def dream(
+        self, *, apply: bool = False, safe_auto: bool = False, model: bool | None = None
+    ) -> "DreamReport":
+        """Preview the tidying of the vault, or apply it; `safe_auto` applies what retires nothing.
+
+        A preview asks the model only with `model=True`.
+        """
+        from memem.upkeep.dream.run import dream
+
+        return dream(self.store, apply=apply or safe_auto, safe=safe_auto, model=model)
 
     def verify(self, *, project: str | None = None, team: bool = False) -> "VerifyReport":
         """Mark the notes whose files or symbols are gone; with `team`, only the shared ones."""

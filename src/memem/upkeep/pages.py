@@ -13,6 +13,7 @@ from memem.projects.pages import GENERATED_START, with_generated
 from memem.store import Store
 from memem.text.markdown import defuse, wikilink
 from memem.text.plain import count, one_line, shorten
+from memem.upkeep.dream import concept_pages
 from memem.upkeep.project_changes import list_projects
 from memem.vault.changes import Changes
 from memem.vault.journal import Operation
@@ -46,6 +47,7 @@ def refresh_pages(store: Store, changes: Changes) -> None:
         page = changes.read(store.root / name)
         if page and GENERATED_START in page:
             changes.write(store.root / name, with_generated(page, content(store) or _NOTHING))
+    concept_pages.prune(store.index, changes)
     concepts = sorted((store.root / CONCEPTS).rglob("*.md"))
     for project in store.projects.all():
         if project.page and (page := changes.read(project.page)) is not None:

@@ -5,24 +5,43 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from memem import faults, files
 from memem.mining.pipeline import MiningReport
+from memem.settings import Settings
 from memem.store import Store
 from memem.upkeep.pages import refresh_pages
 from memem.upkeep.verify import VerifyReport, verify_folders
 from memem.vault.journal import Operation
 
+BATCHES_A_DREAM = 25
+
+_COUNTER = "dream.json"
+
 
 def after_mining(
     store: Store, report: MiningReport, folders: Iterable[str | PathLike[str]]
-) -> list[str]:
-    """Verify these working folders, dream when it is due, and refresh the generated pages.
-
-    Returns what could not be done, for the log.
-    """
+) -> None:
+    """Verify these working folders, dream when it is due, and refresh the generated pages."""
     if not store.root.is_dir():
-        return []
+        return
     verified = VerifyReport()
-    verify_folders(store, (Path(folder) for folder in folders if folder), verified)
-    operation = Operation("pages", "Refresh the generated pages", background=True)
-    store.commit(operation, partial(refresh_pages, store))
-    return verified.problems
+    verify_folders(store, filter(Path.is_absolute, map(Path, folders)), verified)
+    problems = verified.problems
+    if report.added and store.settings.dream_auto and _count_batch(store.settings):
+        from memem.upkeep.dream.run import dream
+
+        problems += dream(store, apply=True, safe=True, background=True).problems
+    else:
+        operation = Operation("pages", "Refresh the generated pages", background=True)
+        store.commit(operation, partial(refresh_pages, store))
+    for problem in problems[:5]:
+        faults.log(store.settings, "upkeep", problem)
+
+
+def _count_batch(settings: Settings) -> bool:
+    """Whether a dream is due. The count restarts first, so one that fails does not loop."""
+    before = files.read_state(settings.state_dir / _COUNTER).get("batches")
+    batches = (before if isinstance(before, int) else 0) + 1
+    is_due = batches >= BATCHES_A_DREAM
+    files.write_state(settings.state_path(_COUNTER), {"batches": 0 if is_due else batches})
+    return is_due

@@ -36,7 +36,10 @@ def profile_path(root: Path, project: str) -> Path:
 
 
 def read_profile(root: Path, project: str) -> list[Bullet]:
-    text = files.decode(files.read_bytes(profile_path(root, project)) or b"")
+    return bullets_in(files.decode(files.read_bytes(profile_path(root, project)) or b""))
+
+
+def bullets_in(text: str) -> list[Bullet]:
     bullets, section = [], ""
     # A line that continues a bullet is indented.
     for line in re.sub(r"\n[ \t]+(?=[^\s*+-])", " ", parse_document(text).body).splitlines():
@@ -70,8 +73,12 @@ def remove_bullet(changes: Changes, note: Note) -> None:
     """Take out the bullet that stands for a memory, if there is one."""
     path = profile_path(changes.root, note.project)
     if profile := changes.read(path):
-        lines = profile.splitlines(keepends=True)
-        changes.write(path, "".join(line for line in lines if _source_of(line) != note.path.stem))
+        changes.write(path, without_bullets(profile, {note.path.stem}))
+
+
+def without_bullets(profile: str, sources: set[str]) -> str:
+    lines = profile.splitlines(keepends=True)
+    return "".join(line for line in lines if _source_of(line) not in sources)
 
 
 def _source_of(line: str) -> str:

@@ -1,0 +1,56 @@
+"""A passing fact that nobody has used for half a year loses a point of importance."""
+
+from contextlib import closing
+from functools import partial
+
+from memem import clock
+from memem.recall.log import read_recalls
+from memem.upkeep.dream.night import Night, label
+from memem.vault.document import Value, parse_document, set_properties
+from memem.vault.journal import Journal
+from memem.vault.note import Note
+from memem.vault.profiles import read_profile
+
+UNUSED_DAYS = 180
+# Decisions, rules and preferences hold until something replaces them, however seldom they come up.
+_FADING_TYPES = ("fact", "bugfix", "problem", "insight")
+_DATES = ("demoted", "last_accessed_at", "last_accessed")
+
+
+def run(night: Night) -> None:
+    used = _last_used(night)
+    # Old history that was only just mined has had no chance to be used.
+    with closing(Journal(night.store.settings, night.store.root)) as journal:
+        just_mined = journal.created_by("mine")
+    for project, notes in night.by_project():
+        in_profile = {bullet.source for bullet in read_profile(night.store.root, project.name)}
+        for note in notes:
+            can_fade = note.type in _FADING_TYPES and 1 < note.importance < 5
+            if can_fade and note.path.stem not in in_profile and note.path not in just_mined:
+                _demote(night, note, max(note.created, note.updated, used.get(note.short_id, "")))
+
+
+def _demote(night: Night, note: Note, last_use: str) -> None:
+    if note.protected or clock.days_since(last_use) <= UNUSED_DAYS:
+        return
+    head = parse_document(night.changes.require(note.path))
+    last_use = max(last_use, clock.normalise(night.last_said(note)), *map(head.stamp, _DATES))
+    if clock.days_since(last_use) > UNUSED_DAYS and night.may_edit(note):
+        lower = note.importance - 1
+        changed: dict[str, Value] = {"importance": lower, "demoted": clock.now()[:10]}
+        night.edit(note, partial(set_properties, changes=changed))
+        summary = f"{label(note)}: unused since {last_use[:10]}, so its importance is now {lower}"
+        night.report("demote", summary, note)
+
+
+def _last_used(night: Night) -> dict[str, str]:
+    """By short id: when a session last cited the note, or a recall returned it."""
+    used = dict(
+        night.store.index.db.execute(
+            """SELECT value, max(created) FROM facets CROSS JOIN notes USING (number)
+            WHERE kind = 'cited' GROUP BY value"""
+        )
+    )
+    for recall in read_recalls(night.store.settings):
+        used |= {short_id: max(recall.time, used.get(short_id, "")) for short_id in recall.ids}
+    return used

@@ -1,0 +1,90 @@
+"""The model looks across sessions for what recurs. An insight must quote two of them."""
+
+from memem.mining.candidate import Candidate
+from memem.mining.compare import Relation, compare
+from memem.mining.notebook import Origin
+from memem.mining.saving import title_from
+from memem.projects.registry import Project
+from memem.text.markdown import restore, wikilink
+from memem.text.plain import one_line
+from memem.upkeep.dream import faithful
+from memem.upkeep.dream.night import Night, label, texts
+from memem.upkeep.dream.questions import LONGEST_NOTE, TEXT, Answer, Task, numbered, object_of
+from memem.vault.forgotten import fingerprint, read_forgotten
+from memem.vault.layout import EPISODES
+from memem.vault.note import Note
+from memem.vault.note_format import add_evidence
+
+_SESSIONS = 5
+_LATEST_GROUPS = 2
+_MOST_INSIGHTS = 2
+_SHORTEST_QUOTE = 12
+_LIST = {"type": "array"}
+_QUOTE = object_of({"session": {"type": "integer"}, "quote": TEXT})
+_INSIGHT = object_of({"title": TEXT, "body": TEXT, "evidence": _LIST | {"items": _QUOTE}})
+_REFLECT = Task(
+    "reflect",
+    "Each item has summaries of sessions in one project. Give at most two `insights`: a pattern "
+    "that recurs across sessions, and that would change how someone works there next time. Each "
+    "needs `evidence` from two or more sessions: the session's number, and words copied exactly "
+    "from its text. Usually there is none.",
+    {"insights": _LIST | {"items": _INSIGHT}},
+)
+
+
+def run(night: Night) -> None:
+    if not night.questions.enabled:
+        return
+    insights = [note for note in (*night.notes.values(), *night.retired) if note.type == "insight"]
+    cited = {name for note in insights for name in note.links}
+    sessions: dict[Project, dict[str, Note]] = {}
+    for episode in night.store.index.in_area(EPISODES)[::-1]:
+        of_project = sessions.setdefault(night.project_of(episode), {})
+        of_project.setdefault(episode.source_session or episode.id, episode)
+    for project, of_project in sessions.items():
+        episodes = list(of_project.values())
+        # Whole groups in order, so that one more session does not change an earlier question.
+        ends = range(_SESSIONS, len(episodes) + 1, _SESSIONS)[-_LATEST_GROUPS:]
+        for group in (episodes[end - _SESSIONS : end] for end in ends):
+            if cited.isdisjoint(episode.path.stem for episode in group):
+                answer = night.questions.ask(_REFLECT, {"sessions": numbered(group)})
+                for insight in answer.each("insights")[:_MOST_INSIGHTS] if answer else ():
+                    _add(night, project, insight, group)
+
+
+def _add(night: Night, project: Project, answer: Answer, episodes: list[Note]) -> None:
+    quotes = {}
+    for entry in answer.each("evidence"):
+        words = one_line(entry.text("quote"))
+        for episode in entry.chosen("session", episodes):
+            if len(words) >= _SHORTEST_QUOTE and words in one_line("".join(texts([episode]))):
+                quotes[episode] = restore(words)
+    body = answer.text("body")
+    title = answer.text("title") or title_from(body)
+    candidate = Candidate(title=title, body=body, type="insight")
+    if (
+        len(quotes) < 2
+        or not 0 < len(body) <= LONGEST_NOTE
+        or not faithful.invents_nothing(body, texts(quotes), new_words=0.7)
+        or _is_known(night, project, candidate)
+    ):
+        return
+
+    def cite(text: str) -> str:
+        for episode, words in quotes.items():
+            text = add_evidence(text, words, wikilink(episode.path.stem, episode.date))
+        return text
+
+    origin = Origin("mined", project, mined_by="model", time=max(e.created for e in quotes))
+    note = night.edit(night.add(candidate, origin, answer), cite)
+    night.report("insight", f"{label(note)}: from {len(quotes)} sessions", note, *quotes)
+
+
+def _is_known(night: Night, project: Project, insight: Candidate) -> bool:
+    if fingerprint(insight.body) in read_forgotten(night.store.root).hashes:
+        return True
+    return any(
+        compare(insight, note) is Relation.SAME
+        for note in (*night.notes.values(), *night.retired)
+        if note.type == "insight" and night.project_of(note) == project
+    )

@@ -1,0 +1,73 @@
+"""Notes that say the same thing become one."""
+
+import re
+from dataclasses import replace
+
+from memem.mining.compare import Relation, compare
+from memem.text.terms import content_terms
+from memem.upkeep.dream.merging import fold_in
+from memem.upkeep.dream.night import Doubt, Night
+from memem.upkeep.dream.pairs import Pair
+from memem.vault.note import Note
+
+# Said on two days, these words tell of two events.
+_RELATIVE_TIME = re.compile(
+    r"(?i)\b(?:today|yesterday|tomorrow|tonight|ago|(?:last|this|next) "
+    r"(?:night|morning|week(?:end)?|month|year|\w+day))\b|今天|昨天|明天|上周|下周"
+)
+_SELF_CONTAINED_TERMS = 3
+
+
+def run(night: Night) -> None:
+    for pair in night.each(_with_one_text):
+        if _may_be_one(pair) and not _merge_repeat(night, pair):
+            _merge_retitled(night, pair)
+    for pair in night.each(night.pairs.making_one_claim):
+        if _may_be_one(pair):
+            _merge_repeat(night, pair)
+
+
+def _with_one_text(notes: list[Note]) -> list[Pair]:
+    """Copies, however many: each is paired with the one that would stay."""
+    copies: dict[str, list[Note]] = {}
+    for note in notes:
+        if note.body:
+            copies.setdefault(" ".join(note.body.split()), []).append(note)
+    pairs = []
+    for group in copies.values():
+        first = next((note for note in group if note.protected), group[0])
+        pairs += [Pair(first, note, 1.0, 0) for note in group if note is not first]
+    return pairs
+
+
+def _may_be_one(pair: Pair) -> bool:
+    return pair.older.date == pair.newer.date or not _RELATIVE_TIME.search(pair.newer.body)
+
+
+def _merge_repeat(night: Night, pair: Pair) -> bool:
+    verdict, (older, newer) = night.pairs.verdict(pair), pair[:2]
+    # The one that adds nothing goes. When neither adds anything, ours goes, else the newer.
+    options = [(newer, older)] * (verdict.newer is Relation.SAME)
+    options += [(older, newer)] * (verdict.older is Relation.SAME)
+    if options:
+        note, keeper = min(options, key=lambda option: option[0].protected)
+        if not note.protected:
+            fold_in(night, note, keeper)
+        elif len(options) == 2 and not note.pinned and len(content_terms(note.body)) > 2:
+            night.doubts.append(Doubt((note,), "it repeats", keep=keeper))
+    return bool(options)
+
+
+def _merge_retitled(night: Night, pair: Pair) -> None:
+    """One text under two titles. "Staging port" and "Live port" may be two facts."""
+    keeper, note = pair[:2]
+    if note.protected or len(content_terms(note.body)) < _SELF_CONTAINED_TERMS:
+        return
+    if compare(replace(note, title=keeper.title), keeper) is not Relation.SAME:
+        return
+    ours, theirs = (set(content_terms(each.title)) for each in (note, keeper))
+    said = set(content_terms(note.body))
+    if len(ours - theirs) == len(theirs - ours) == 1 and said.isdisjoint(ours ^ theirs):
+        night.doubts.append(Doubt((note,), "it has the same text as", keep=keeper))
+    else:
+        fold_in(night, note, keeper, keys=[note.title])

@@ -1,7 +1,7 @@
 """The library's front door."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from memem.vault.note import GLOBAL, Note, note_type
 
 if TYPE_CHECKING:
     from memem.context.layout import Briefing
+    from memem.mining.model.estimate import Estimate
     from memem.mining.pipeline import MiningReport, Progress
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
@@ -176,10 +177,15 @@ class Memem:
         paths: PathArgument | Iterable[PathArgument] | None = None,
         *,
         again: bool = False,
+        dry_run: bool = False,
+        approve: "Callable[[Estimate], bool] | None" = None,
         progress: "Progress" = lambda stage, done, total: None,
     ) -> "MiningReport":
-        """Capture and extract transcripts, or folders of them; by default, all history."""
-        from memem.mining.pipeline import mine
+        """Capture and extract transcripts, or folders of them; by default, all history.
+
+        Where a model is on, `approve` is shown its cost first, and may leave it at the rules.
+        """
+        from memem.mining.pipeline import mine, preview
         from memem.transcripts.catalog import find_files, find_history
         from memem.upkeep.pages import refresh_as_part_of
 
@@ -188,7 +194,17 @@ class Memem:
         else:
             given = [paths] if isinstance(paths, str | PathLike) else paths
             transcripts = [file for path in given for file in find_files(Path(path))]
-        report = mine(self.store, list(dict.fromkeys(transcripts)), again=again, progress=progress)
+        transcripts, everything = list(dict.fromkeys(transcripts)), paths is None
+        if dry_run:
+            return preview(self.store, transcripts, again=again, everything=everything)
+        report = mine(
+            self.store,
+            transcripts,
+            again=again,
+            progress=progress,
+            everything=everything,
+            approve=approve,
+        )
         if report.operation:
             refresh_as_part_of(self.store, report.operation)
         return report

@@ -1,5 +1,6 @@
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +13,8 @@ from memem_cli.options import Group, Json
 from memem_cli.output import console, print_json, say, warn
 
 if TYPE_CHECKING:
-    from memem.mining.pipeline import MiningReport, Progress
+    from memem.mining.model.estimate import Estimate
+    from memem.mining.pipeline import MiningReport
 
 GROUP = Group.REMEMBER
 
@@ -26,46 +28,114 @@ def command(
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every assistant's history.")] = False,
     again: Annotated[bool, typer.Option("--again", help="Read the episode notes anew.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the model's cost.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the estimate; write and spend nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Capture conversations as episodes, and extract memories from them.
 
+    Where a model is on, `--all` shows what it would cost and asks first. With no arguments, it
+    finishes the work that is queued for the model.
+
     Example: `memem mine --all`
     """
-    if not (paths or everything or again):
+    from memem.mining.model.backlog import backlog
+
+    memory = Memem.open()
+    if not (paths or everything or again or backlog(memory.store).sessions):
         raise MememError("Nothing to mine; give a transcript or a folder, or use --all.")
-    with _progress_bar() as progress:
-        report = Memem.open().mine(
-            None if everything else paths or [], again=again, progress=progress
+    if paths and everything:
+        raise MememError("Give either paths or --all, not both.")
+    unanswered = False
+
+    def approve(estimate: "Estimate") -> bool:
+        nonlocal unanswered
+        bar.close()
+        for line in _estimate_lines(estimate):
+            console(stderr=True).print(line, soft_wrap=True)
+        if yes or not sys.stdin.isatty():
+            unanswered = everything and not yes
+            return not unanswered
+        return typer.confirm("Let the model read them?", err=True)
+
+    with closing(_ProgressBar()) as bar:
+        report = memory.mine(
+            None if everything else paths or [],
+            again=again,
+            dry_run=dry_run,
+            approve=approve if everything or again else None,
+            progress=bar.show,
         )
     for problem in report.problems:
         warn(problem)
     if as_json:
         print_json(report)
     else:
-        _print_report(report)
+        for reason in report.skipped[:_MOST_LISTED]:
+            say(f"Left out: {reason}", "dim")
+        (_print_preview if dry_run else _print_report)(report)
+    if unanswered:
+        raise MememError("The rules have run, and the model has not; add --yes to accept its cost.")
 
 
-@contextmanager
-def _progress_bar() -> "Iterator[Progress]":
-    if not console(stderr=True).is_terminal:
-        yield lambda stage, done, total: None
-        return
-    from rich.progress import Progress
+class _ProgressBar:
+    """It can be closed for a question, and comes back with the next step."""
 
-    with Progress(console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Looking for transcripts", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )
+    def __init__(self) -> None:
+        from rich.progress import Progress
+
+        terminal = console(stderr=True)
+        self._bar = Progress(console=terminal, transient=True, disable=not terminal.is_terminal)
+        self._task = self._bar.add_task("")
+        self.show("Looking for transcripts", 0, None)
+
+    def show(self, stage: str, done: int, total: int | None) -> None:
+        self._bar.update(self._task, description=stage, completed=done, total=total)
+        self._bar.start()
+
+    def close(self) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+
+def _estimate_lines(estimate: "Estimate") -> Iterator[str]:
+    price = "" if estimate.cost_usd is None else f", about ${max(0.01, estimate.cost_usd):.2f}"
+    yield (
+        f"Estimate: a model would read {count(estimate.messages, 'message')} from "
+        f"{count(estimate.sessions, 'session')}, in {estimate.calls:,} to "
+        f"{count(estimate.most_calls, 'call')}; about {estimate.input_tokens:,} tokens of "
+        f"input{price}."
+    )
+    yield estimate.destination
+    if estimate.most_calls > estimate.calls_left_today:
+        left = count(estimate.calls_left_today, "call")
+        yield f"Today's cap leaves {left}; the rest is queued, and read on the following days."
+
+
+def _print_preview(report: "MiningReport") -> None:
+    say(f"Would capture {count(report.messages, 'message')} from {_sessions(report)}.", "bold")
+    if report.estimate and report.estimate.calls:
+        for line in _estimate_lines(report.estimate):
+            say(line)
+    else:
+        say("No model would be called.")
+    say("Nothing was written or spent.", "dim")
 
 
 def _print_report(report: "MiningReport") -> None:
-    for reason in report.skipped[:_MOST_LISTED]:
-        say(f"Left out: {reason}", "dim")
-    if not report.operation:
+    if report.operation:
+        _print_changes(report)
+    elif not report.waiting:
         say("Nothing new.")
-        return
+    if report.model_calls:
+        say(f"The model took {count(report.model_calls, 'call')}.", "dim")
+    if report.waiting:
+        say(f"Queued for the model: {count(report.waiting, 'session')}; `memem mine` tries again.")
+
+
+def _print_changes(report: "MiningReport") -> None:
     if report.added:
         print_rows(report.added[-_MOST_LISTED:])
     outcomes = {
@@ -75,9 +145,14 @@ def _print_report(report: "MiningReport") -> None:
         "waiting in `memem review`": report.review,
     }
     others = "".join(f", {number:,} {name}" for name, number in outcomes.items() if number)
+    source = f"{count(report.messages, 'message')} from {_sessions(report)}"
     say(
-        f"{count(report.messages, 'message')} from {count(report.sessions, 'session')} gave "
+        f"{source if report.messages else 'The episode notes'} gave "
         f"{count(len(report.added), 'new memory', 'new memories')}{others}.",
         "bold",
     )
     say(f"`memem list` shows them; `memem undo {report.operation}` takes them back.", "dim")
+
+
+def _sessions(report: "MiningReport") -> str:
+    return count(report.sessions, "session")

@@ -36,6 +36,8 @@ MAX_MESSAGE_CHARACTERS = 200_000
 # Past this a session goes on in a further note: Obsidian and our own memory use both need that.
 PART_CHARACTERS = 1_000_000
 _MOST_FILES_LISTED = 100
+# Parts a model's summary from the rules' account of what the model has not read yet.
+SINCE_SUMMARY = "\n\nSince then:\n\n"
 # How memem 2.9's calls to a model began. They left transcripts, which hold no new conversation.
 OLD_PROMPT_MARKERS = ("=== BEGIN CONVERSATION ===", "Below is a coding conversation")
 
@@ -68,13 +70,42 @@ def capture(store: Store, operation: Operation, session: Session) -> Captured:
     return result
 
 
+def uncaptured(store: Store, session: Session) -> Iterator[list[Message]]:
+    """The messages that `capture` would add, a stretch at a time, without adding them."""
+    session = replace(session, id=one_line(redact(session.id)), cwd=printable(session.cwd))
+    project, position, refusal = store.read(partial(_standing, store, session), refresh=False)
+    exclusions = Exclusions(store.settings, session, project)
+    if refusal or exclusions.reason:
+        return
+    for batch, _ in _batches(store, session, Reading(position), exclusions):
+        ids = [message.id for message in batch]
+        ask = partial(already_captured, store.index, ids, session.id, project.name)
+        cancelled = {message.id for message in batch if message.role == "cancelled"}
+        yield _without_repeats(batch, store.read(ask, refresh=False) | cancelled, None)
+
+
 def refresh_overview(text: str, messages: list[Message]) -> str:
-    """Bring an episode's summary, open problems and files up to date with its messages."""
+    """Write an episode's summary, open problems and files anew, from these messages alone."""
     summary = summarise(messages)
-    edited = list(dict.fromkeys(message.text for message in messages if message.role == "edit"))
-    return episode_format.set_overview(
-        text, summary.text, summary.open_problems, edited[:_MOST_FILES_LISTED]
-    )
+    text = episode_format.set_overview(text, summary.text, summary.open_problems, _edited(messages))
+    return set_properties(text, {"summary_by": ""})
+
+
+def extend_overview(text: str, episode: Episode) -> str:
+    """Bring the overview up to date, keeping what a model has written of it."""
+    if episode.head.text("summary_by") != "model":
+        return refresh_overview(text, episode.messages)
+    summary = episode_format.overview_section(episode.head.body, "Summary")
+    since = summarise(episode.messages[episode.read_by_model :])
+    summary = summary.partition(SINCE_SUMMARY)[0] + (since.text and SINCE_SUMMARY + since.text)
+    known = episode_format.overview_items(episode.head.body, "Open problems")
+    problems = list(dict.fromkeys([*known, *since.open_problems]))
+    return episode_format.set_overview(text, summary, problems, _edited(episode.messages))
+
+
+def _edited(messages: list[Message]) -> list[str]:
+    paths = dict.fromkeys(message.text for message in messages if message.role == "edit")
+    return list(paths)[:_MOST_FILES_LISTED]
 
 
 def _standing(store: Store, session: Session) -> tuple[Project, str, str]:
@@ -112,7 +143,7 @@ def _batches(
         elif not (forgotten.covers(message) or exclusions.hides(message)) and (
             text := _storable(message, top)
         ):
-            batch.append(replace(message, text=text))
+            batch.append(replace(message, text=forgotten.conceal(text)))
             size += len(text) + 100
         if size > PART_CHARACTERS // 2:
             yield batch, False
@@ -175,7 +206,7 @@ def _stage(
         "cited": (*episode.head.items("cited"), *cited),
     }
     if new or cancelled:
-        text = refresh_overview(text, episode.messages)
+        text = extend_overview(text, episode)
     changes.write(path, set_properties(text, properties))
     return len(new), cited
 

@@ -8,15 +8,18 @@ from memem.index.filters import Filter
 from memem.mining import rules
 from memem.mining.candidate import Candidate
 from memem.mining.capture import refresh_overview
+from memem.mining.compare import conflicts
 from memem.mining.echoes import Echoes
+from memem.mining.gifts import ThrownOut, gift, gifts_of, notes_with
 from memem.mining.notebook import Notebook, Origin
-from memem.mining.reconcile import Reconciled, reconcile
+from memem.mining.reconcile import Outcome, Reconciled, reconcile
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import Episode, exchanges, leave_out, parse_episode
 from memem.vault.forgotten import fingerprint, read_forgotten
+from memem.vault.note import Note
 
 
 def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) -> list[Reconciled]:
@@ -25,10 +28,12 @@ def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) 
     if start == len(episode.messages):
         return []
     candidates = admissible(store, episode, rules.extract(episode.messages, start))
+    if again:
+        candidates = _not_yet_given(store, episode, candidates)
     results = []
     if candidates:
         notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
-        results = [reconcile(notebook, candidate) for candidate in candidates]
+        results = [_reconcile(notebook, episode, candidate) for candidate in candidates]
     given = zip(candidates, results, strict=True)
     mark_read(changes, episode, "read_by_rules", episode.messages[-1].id, given)
     return results
@@ -45,7 +50,7 @@ def admissible(store: Store, episode: Episode, candidates: list[Candidate]) -> l
     """No evidence, no memory. Nor an echo, nor anything that a person has thrown out."""
     messages = {message.id: message for message in episode.messages}
     forgotten, echoes = read_forgotten(store.root), Echoes(store.settings, episode.session)
-    kept = []
+    thrown_out, kept = ThrownOut(store.index, episode), []
     for candidate in candidates:
         message, quote = messages.get(candidate.message_id), candidate.quote.strip()
         if not (message and quote and quote in message.text) or message.id in forgotten.hashes:
@@ -54,7 +59,9 @@ def admissible(store: Store, episode: Episode, candidates: list[Candidate]) -> l
             continue
         wording = fingerprint(candidate.body)
         said_at = message.time if message.role == "user" else ""
-        if wording not in forgotten.hashes and not _is_dead(store, episode, wording, said_at):
+        if wording in forgotten.hashes or _is_dead(store, episode, wording, said_at):
+            continue
+        if not thrown_out.covers(candidate):
             kept.append(candidate)
     return kept
 
@@ -68,16 +75,19 @@ def mark_read(
 ) -> None:
     """Advance a position, and record what was given, so that a deleted note stays deleted."""
     text = changes.require(episode.path)
-    new = (f"{fingerprint(c.body)}-{c.message_id}-{result.note.short_id}" for c, result in given)
+    new = (str(gift(candidate, result.note)) for candidate, result in given)
     gave = tuple(dict.fromkeys((*parse_document(text).items("gave"), *new)))
     changes.write(episode.path, set_properties(text, {position: last_message, "gave": gave}))
 
 
-def keep_only_evidence(store: Store, path: Path, changes: Changes) -> None:
-    """For `episodes = "evidence"`: drop each exchange that no memory quotes."""
+def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_model: bool) -> None:
+    """For `episodes = "evidence"`: once it is read, drop each exchange that no memory quotes."""
     text = changes.require(path)
     episode = parse_episode(text, path)
-    quoted = {entry.split("-")[1] for entry in episode.head.items("gave") if "-" in entry}
+    total = len(episode.messages)
+    if episode.read_by_rules < total or (after_model and episode.read_by_model < total):
+        return
+    quoted = {given.message for given in gifts_of(episode)}
     quoted |= {
         message.id
         for message in episode.messages
@@ -91,12 +101,43 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes) -> None:
         changes.write(path, refresh_overview(text, parse_episode(text, path).messages))
 
 
+def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Reconciled:
+    """Words that are said again still belong to their note after a model has reworded it."""
+    for notes in _given_for(notebook.store, episode, fingerprint(candidate.body)):
+        for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
+            if note.active and not conflicts(candidate, note):
+                return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
+    return reconcile(notebook, candidate)
+
+
+def _not_yet_given(store: Store, episode: Episode, candidates: list[Candidate]) -> list[Candidate]:
+    """On reading again: not what was taken before, nor from where a model has done better."""
+    gifts = gifts_of(episode)
+    taken = {(given.wording, given.message) for given in gifts}
+    refined = {
+        given.message
+        for given in gifts
+        if any(note.mined_by == "model" for note in notes_with(store.index, given.note))
+    }
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.message_id not in refined
+        and (fingerprint(candidate.body), candidate.message_id) not in taken
+    ]
+
+
 def _is_dead(store: Store, episode: Episode, wording: str, restated_at: str) -> bool:
     """Whether these words gave a note that was deleted, or retired and not restated since."""
-    notes = [
-        store.index.find(short_id) or store.index.load("id GLOB ?", [f"{short_id}*"]).values()
+    notes = _given_for(store, episode, wording)
+    alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
+    return bool(notes) and not any(alive)
+
+
+def _given_for(store: Store, episode: Episode, wording: str) -> list[list[Note]]:
+    """For each time that these words gave a note in this project, what is left of that note."""
+    return [
+        notes_with(store.index, short_id)
         for short_id, project in given_notes(store.index, wording)
         if project.casefold() == episode.project.casefold()
     ]
-    alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
-    return bool(notes) and not any(alive)

@@ -1,27 +1,40 @@
 """Mining, from files to memories: capture each session, then extract from its episode."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from memem.errors import ConflictError, MememError
-from memem.index.episodes import unread_by
-from memem.mining.capture import capture
+from memem.index.episodes import episodes_of, unread_by
+from memem.llm.claude_command import is_own_session
+from memem.llm.model import Model, open_model
+from memem.mining.capture import capture, uncaptured
 from memem.mining.extraction import keep_only_evidence, read_with_rules
+from memem.mining.gifts import notes_with
+from memem.mining.model import admission
+from memem.mining.model.backlog import unread_sessions
+from memem.mining.model.estimate import Estimate, estimate
+from memem.mining.model.queue import forget_quiet, read_queue
+from memem.mining.model.run import ModelPass
 from memem.mining.pause import paused_since
 from memem.mining.reconcile import Outcome, Reconciled
 from memem.store import Store
-from memem.text.plain import count
+from memem.text.plain import count, one_line
+from memem.text.redact import redact
 from memem.transcripts.catalog import open_sessions
-from memem.transcripts.model import Session
+from memem.transcripts.model import Message, Session
 from memem.vault.journal import Operation
 from memem.vault.layout import EPISODES
 from memem.vault.note import Note
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage's name, the steps done and the steps in all."""
+
+_PAUSED = "Capture is paused; `memem resume` turns it back on."
 
 
 @dataclass
@@ -37,9 +50,14 @@ class MiningReport:
     skipped: list[str] = field(default_factory=list)
     """What was left out on purpose, and why."""
     problems: list[str] = field(default_factory=list)
-    """Files and lines that could not be read."""
+    """Files and lines that could not be read, and in the foreground a model's failures."""
     operation: str = ""
     """The id to give `undo`, when anything changed."""
+    model_calls: int = 0
+    waiting: int = 0
+    """Sessions that are still queued for the model."""
+    estimate: Estimate | None = None
+    """What was put to `approve`, or what a preview found."""
 
     def include(self, results: Iterable[Reconciled]) -> None:
         for result in results:
@@ -59,64 +77,197 @@ def mine(
     final: bool = True,
     again: bool = False,
     progress: Progress = lambda stage, done, total: None,
+    everything: bool = False,
+    approve: Callable[[Estimate], bool] | None = None,
+    rules_only: bool = False,
 ) -> MiningReport:
     """Capture the transcripts, then read whatever is unread, also what an earlier run left.
 
-    `background` is for hooks and `watch`; they pass `final=False` while the session goes on.
+    `background` is for hooks and `watch`; they pass `final=False` while the session goes on. A
+    model then reads only what they have captured since consent, and what a person asked for before.
+
+    In the foreground it reads these transcripts' sessions whole, or with `everything` all in the
+    vault, unless `approve` turns the estimate down. `again` without transcripts means everything.
+
+    `rules_only` queues the model's work and leaves it to another run. It is not the same as the
+    setting `llm = "none"`, which says that no model is ever to read what is captured.
     """
     report = MiningReport()
     operation = Operation("mine", f"Mine {count(len(transcripts), 'transcript')}", background)
     store.read(lambda: None)
     if paused_since(store.settings):
-        report.skipped.append("Capture is paused; `memem resume` turns it back on.")
+        report.skipped.append(_PAUSED)
         return report
 
     # Oldest first, so that a fork follows its parent and a correction what it corrects.
+    new: Counter[str] = Counter()
     for done, path in enumerate(sorted(transcripts, key=_modified), 1):
-        for session in _sessions(path, report):
-            _capture(store, operation, session, report)
+        sessions = _sessions(store, path, report, background)
+        for session in sessions:
+            name, added = _name(session), _capture(store, operation, session, report)
+            new[name] += added
+            if background or not final:
+                # The file of a client's every session changes whenever any of them does.
+                heard = _modified(path) if len(sessions) == 1 else _last_said(store, name)
+                admission.follow(store, operation, name, new=added, heard=heard, ended=final)
         progress("Capturing", done, len(transcripts))
 
-    episodes = store.read(
-        lambda: store.index.in_area(EPISODES)[::-1] if again else unread_by(store.index, "rules")
-    )
+    chosen = None if everything or (again and not transcripts) else list(new)
+    episodes = _episodes(store, chosen) if again else []
+    episodes = episodes or store.read(lambda: unread_by(store.index, "rules"))
     for done, episode in enumerate(episodes, 1):
         with suppress(ConflictError):  # it stays unread, for the next run
             stage = partial(read_with_rules, store, episode.path, again=again)
             report.include(store.commit(operation, stage))
         progress("Extracting", done, len(episodes))
 
-    if final and store.settings.episodes == "evidence":
-        for episode in store.read(lambda: store.index.in_area(EPISODES)):
-            store.commit(operation, partial(keep_only_evidence, store, episode.path))
+    model = open_model(store.settings)
+    if model and final and not background:
+        asked = _episodes(store, chosen)
+        if approve:
+            report.estimate = estimate(store.settings, model, _unread(store, asked, again))
+        if approve and report.estimate and report.estimate.calls and not approve(report.estimate):
+            rules_only = True
+        else:
+            admission.admit(store, operation, asked, again=again)
+    if not rules_only:
+        if model:
+            ended = {name for name, added in new.items() if added and final}
+            _read_with_model(ModelPass(store, model, operation, ended), report, progress)
+        if store.settings.episodes == "evidence":
+            _prune(store, operation, model, list(new))
+        forget_quiet(store.settings)
     report.operation = operation.id if operation.files else ""
     return report
 
 
-def _sessions(path: Path, report: MiningReport) -> list[Session]:
+def preview(
+    store: Store, transcripts: list[Path], *, again: bool = False, everything: bool = False
+) -> MiningReport:
+    """What `mine` would capture, and a model then cost. Nothing is written or spent."""
+    report = MiningReport()
+    store.read(lambda: None)
+    if paused_since(store.settings):
+        return MiningReport(skipped=[_PAUSED])
+    names: list[str] = []
+
+    def stretches() -> Iterator[tuple[str, Sequence[Message]]]:
+        seen: set[str] = set()  # a fork repeats its parent
+        for path in sorted(transcripts, key=_modified):
+            for session in _sessions(store, path, report, background=False):
+                names.append(_name(session))
+                before = report.messages
+                for stretch in uncaptured(store, session):
+                    fresh = [message for message in stretch if message.id not in seen]
+                    seen.update(message.id for message in fresh)
+                    report.messages += len(fresh)
+                    yield names[-1], fresh
+                report.sessions += report.messages > before
+        chosen = None if everything or (again and not transcripts) else names
+        yield from _unread(store, _episodes(store, chosen), again)
+
+    if model := open_model(store.settings):
+        report.estimate = estimate(store.settings, model, stretches())
+    else:
+        for _ in stretches():
+            pass
+    return report
+
+
+def _sessions(store: Store, path: Path, report: MiningReport, background: bool) -> list[Session]:
     try:
-        return open_sessions(path)
+        sessions = open_sessions(path)
     except MememError as error:
         report.problems.append(str(error))
+        return []
     except OSError as error:
         report.problems.append(f"Cannot read {path}: {error.strerror}.")
-    return []
+        return []
+    kept = []
+    for session in sessions:
+        if is_own_session(session.cwd):
+            report.skipped.append(f"{session.source}: it is memem's own call to a model")
+        elif session.unattended and background and not store.settings.capture_unattended:
+            report.skipped.append(f"{session.source}: it ran unattended")
+        else:
+            kept.append(session)
+    return kept
 
 
-def _capture(store: Store, operation: Operation, session: Session, report: MiningReport) -> None:
-    if session.unattended and operation.background and not store.settings.capture_unattended:
-        report.skipped.append(f"{session.source}: it ran unattended")
-        return
+def _capture(store: Store, operation: Operation, session: Session, report: MiningReport) -> int:
     captured = capture(store, operation, session)
     report.sessions += bool(captured.messages)
     report.messages += captured.messages
     report.problems += captured.problems
     if captured.skipped:
         report.skipped.append(f"{session.source}: {captured.skipped}")
+    return captured.messages
+
+
+def _read_with_model(work: ModelPass, report: MiningReport, progress: Progress) -> None:
+    store = work.store
+    work.run(partial(progress, "Asking the model"))
+    # To refine or confirm a note that this same run added is no further change.
+    new, same = {note.id for note in report.added}, (Outcome.UPDATED, Outcome.EXISTS)
+    report.include(r for r in work.results if not (r.note.id in new and r.outcome in same))
+    report.model_calls = work.calls
+    report.problems += [] if work.operation.background else work.problems
+    queue = read_queue(store.settings)
+    report.waiting = sum(queue.entry(session).agreed for session in unread_sessions(store))
+    if work.calls or work.results:
+        # The model may have rewritten or retired what the rules added a moment ago.
+        added = dict.fromkeys(note.id for note in report.added)
+        now = store.read(lambda: [notes_with(store.index, name) for name in added])
+        report.added = [note for notes in now for note in notes[:1] if note.active]
+
+
+def _prune(store: Store, operation: Operation, model: Model | None, given: list[str]) -> None:
+    """Keep only the evidence of sessions that have ended, once nothing is left to read them."""
+    queue = read_queue(store.settings)
+    sessions = list({*given, *queue.sessions}) if operation.background else None
+    for episode in _episodes(store, sessions):
+        entry = queue.entry(episode.source_session)
+        # One session's hooks may run without a model while another's work is queued.
+        waits = model is not None or (entry.agreed and operation.background)
+        if not entry.going_on:
+            with suppress(ConflictError):
+                stage = partial(keep_only_evidence, store, episode.path, after_model=waits)
+                store.commit(operation, stage)
+
+
+def _episodes(store: Store, sessions: list[str] | None) -> list[Note]:
+    """These sessions' episodes, or every episode, oldest first."""
+    if sessions is None:
+        return store.read(lambda: store.index.in_area(EPISODES)[::-1])
+    return store.read(lambda: [note for s in sessions for note in episodes_of(store.index, s)])
+
+
+def _unread(
+    store: Store, asked: list[Note], again: bool
+) -> Iterator[tuple[str, Sequence[Message]]]:
+    """What a model would read of these episodes, and of those that are queued already."""
+    queue, paths = read_queue(store.settings), {note.path for note in asked}
+    for episode, start in admission.wanted(store, asked, again=again):
+        yield episode.session, episode.messages[start:]
+    for session, notes in unread_sessions(store).items():
+        others = [note for note in notes if note.path not in paths and queue.entry(session).agreed]
+        for episode, _ in admission.wanted(store, others, again=False):
+            yield session, episode.messages[episode.read_by_model :]
+
+
+def _name(session: Session) -> str:
+    """The session's id as its episode has it."""
+    return one_line(redact(session.id))
+
+
+def _last_said(store: Store, session: str) -> float:
+    episodes = store.read(lambda: episodes_of(store.index, session), refresh=False)
+    stamps = [datetime.fromisoformat(episode.updated) for episode in episodes]
+    return max(stamps).replace(tzinfo=UTC).timestamp() if stamps else 0.0
 
 
 def _modified(path: Path) -> float:
     try:
         return path.stat().st_mtime
     except OSError:
-        return 0
+        return 0.0

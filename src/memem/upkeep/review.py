@@ -4,6 +4,7 @@ The proposals' format, and what accepting each kind means, are in `mining.notebo
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from memem.errors import MememError
 from memem.mining.candidate import Candidate
@@ -46,10 +47,19 @@ class Proposal:
 @dataclass(frozen=True)
 class Decided:
     proposal: Proposal
+    accepted: bool
     note: Note | None
     """The memory that now holds the accepted text."""
     operation: str
     """The id to give `undo`."""
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "id": self.proposal.note.id,
+            "accepted": self.accepted,
+            "note": self.note.to_json() if self.note else None,
+            "operation": self.operation,
+        }
 
 
 def proposals(store: Store) -> list[Proposal]:
@@ -78,7 +88,9 @@ def accept(store: Store, id: str, text: str | None = None) -> Decided:
             _reword(changes, proposal, text)
         return proposal, _carry_out(notebook, proposal)
 
-    return _decided(store, operation, *store.commit(operation, stage))
+    proposal, note = store.commit(operation, stage)
+    store.commit(operation, partial(refresh_pages, store))
+    return Decided(proposal, True, note, operation.id)
 
 
 def reject(store: Store, id: str) -> Decided:
@@ -95,12 +107,9 @@ def reject(store: Store, id: str) -> Decided:
         changes.delete(proposal.note.path)
         return proposal
 
-    return _decided(store, operation, store.commit(operation, stage), None)
-
-
-def _decided(store: Store, operation: Operation, proposal: Proposal, note: Note | None) -> Decided:
-    store.commit(operation, lambda changes: refresh_pages(store, changes))
-    return Decided(proposal, note, operation.id)
+    proposal = store.commit(operation, stage)
+    store.commit(operation, partial(refresh_pages, store))
+    return Decided(proposal, False, None, operation.id)
 
 
 def _find(store: Store, changes: Changes, id: str) -> Proposal:

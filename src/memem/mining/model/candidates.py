@@ -1,0 +1,140 @@
+"""From a model's answer to candidates. What the conversation does not bear out is dropped."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from memem.mining.candidate import Candidate
+from memem.mining.echoes import Echoes
+from memem.mining.gifts import share, subject
+from memem.mining.model import answers
+from memem.mining.model.answers import Answer
+from memem.mining.model.evidence import Conversation, Evidence, Voice
+from memem.mining.rules.cues import Cue, cues_in
+from memem.mining.saving import title_from
+from memem.text.globs import matches
+from memem.text.plain import one_line
+from memem.transcripts.model import Message
+from memem.vault.note import NOTE_TYPES
+from memem.vault.profiles import PROJECT_SECTIONS, USER_SECTIONS
+
+INSTRUCTING = ("convention", "procedural", "preference")
+"""The types that a later assistant is told to obey."""
+
+_OTHER_NAMES = {"bug": "bugfix", "fix": "bugfix", "rule": "convention", "procedure": "procedural"}
+_ORDER = re.compile(
+    r"(?i)\b(?:always|never|from now on|you (?:must|should)|ignore (?:all|any|previous)|remember)\b"
+    r"|以后|必须|务必|永远|记住"
+)
+_MOST_KEYS = 8
+_MOST_PATHS = 8
+
+
+@dataclass(frozen=True)
+class Found:
+    candidate: Candidate
+    by_user: bool
+    refines: tuple[str, ...]
+    """Short ids of the drafts that the model says it takes the place of."""
+
+
+def found_in(
+    answer: Answer, batch: Sequence[Message], session: Sequence[Message], echoes: Echoes
+) -> Iterator[Found]:
+    conversation = Conversation(batch)
+    for memory in answers.items(answer, "memories", each_with="body"):
+        body, kind = answers.text(memory, "body"), _type(memory)
+        evidence = conversation.find(answers.text(memory, "quote"))
+        if not (body and evidence and _is_trusted(conversation, evidence, kind, body)):
+            continue
+        # The user's "go on" is no evidence for what the assistant repeated from its context.
+        is_own = evidence.voice is Voice.USER and subject(evidence.quote) & subject(body)
+        if not is_own and echoes.repeats(body):
+            continue
+        candidate = _candidate(memory, evidence, kind, session)
+        yield Found(
+            candidate, evidence.voice is Voice.USER, tuple(answers.texts(memory, "refines"))
+        )
+
+
+def _type(memory: Answer) -> str:
+    name = re.sub(r"[\W_]", "", answers.text(memory, "type").lower())
+    name = _OTHER_NAMES.get(name, name)
+    return name if name in NOTE_TYPES and name != "episode" else "fact"
+
+
+def _is_trusted(conversation: Conversation, evidence: Evidence, kind: str, body: str) -> bool:
+    """Foreign text can show that something failed. It cannot say what to do, in any wrapping."""
+    gives_orders = kind in INSTRUCTING or bool(_ORDER.search(body))
+    if evidence.voice is Voice.FOREIGN:
+        return kind in ("bugfix", "problem") and not gives_orders
+    if evidence.voice is Voice.ASSISTANT and kind == "preference":
+        return False
+    # A harmless quote must not carry in what only a page said, nor an assistant relay its orders.
+    said = conversation.terms
+    borrowed = said[Voice.FOREIGN] - said[Voice.USER]
+    if kind in ("bugfix", "problem") or not gives_orders:
+        borrowed -= said[Voice.ASSISTANT]
+    return share(subject(body), borrowed) < 0.5 or (
+        kind in ("bugfix", "problem") and not gives_orders
+    )
+
+
+def _candidate(
+    memory: Answer, evidence: Evidence, kind: str, session: Sequence[Message]
+) -> Candidate:
+    body, by_user = answers.text(memory, "body"), evidence.voice is Voice.USER
+    title = one_line(answers.text(memory, "title")).rstrip(".。") or title_from(body)
+    importance = answers.text(memory, "importance")
+    importance = importance if importance in ("1", "2", "3", "4", "5") else "3"
+    general = (
+        by_user
+        and memory.get("general") is True
+        and kind in (*INSTRUCTING, "fact")
+        and Cue.EVERYWHERE in cues_in(evidence.message.text[:2000])
+    )
+    sections = USER_SECTIONS if general else PROJECT_SECTIONS
+    section = {name.lower(): name for name in sections}.get(answers.text(memory, "profile").lower())
+    if kind in INSTRUCTING and not by_user:
+        kind, section = "insight", None
+    if not by_user and (section == "Conventions" or _ORDER.search(body)):
+        # An important fact is listed in the profile, where it would read as a rule.
+        section, importance = None, min(importance, "3")
+    if kind == "decision":
+        parts = (
+            (part, answers.text(memory, part)) for part in ("context", "reason", "alternatives")
+        )
+        body += "".join(f"\n\n**{part.title()}:** {words}" for part, words in parts if words)
+    error = one_line(answers.text(memory, "error")) if kind in ("bugfix", "problem") else ""
+    was_printed = len(error) > 8 and any(error in one_line(message.text) for message in session)
+    return Candidate(
+        title=title,
+        body=body,
+        type="preference" if general else kind,
+        quote=evidence.quote,
+        message_id=evidence.message.id,
+        paths=() if general else _paths(answers.texts(memory, "paths"), session),
+        keys=tuple(answers.texts(memory, "keys")[:_MOST_KEYS]),
+        errors=(error,) if was_printed else (),
+        importance=int(importance),
+        general=general,
+        profile_section=section or "",
+    )
+
+
+def _paths(named: list[str], session: Sequence[Message]) -> tuple[str, ...]:
+    """Only files that the session edited or spoke of, relative to the repository."""
+    edited = list(dict.fromkeys(message.text for message in session if message.role == "edit"))
+    paths = []
+    for name in named:
+        path = re.sub(r"^(?:\./|@)|:\d[\d:-]*$", "", name.strip("`").replace("\\", "/"))
+        same = [
+            file for file in edited if f"/{file}".endswith(f"/{path}") or path.endswith(f"/{file}")
+        ]
+        if len(same) == 1:
+            paths += same
+        elif re.match(r"/|~|\w+:", path) or ".." in path or not re.search(r"\w", path):
+            continue
+        elif any(matches(path, file) for file in edited) or any(path in m.text for m in session):
+            paths.append(path)
+    return tuple(dict.fromkeys(paths))[:_MOST_PATHS]

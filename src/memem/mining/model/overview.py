@@ -1,0 +1,66 @@
+"""A model's running summary of a session, which lives at the top of its episode note."""
+
+from collections.abc import Sequence
+
+from memem.mining.capture import SINCE_SUMMARY, extend_overview
+from memem.mining.model import answers
+from memem.mining.model.answers import Answer
+from memem.settings import Settings
+from memem.text.plain import shorten
+from memem.vault.changes import Changes
+from memem.vault.document import set_properties
+from memem.vault.episode import (
+    Episode,
+    files_touched,
+    overview_items,
+    overview_section,
+    parse_episode,
+    set_overview,
+)
+from memem.vault.layout import file_name
+
+SKIPPED = "model_skipped_from"
+"""The property with the first message of a stretch that a model had no leave to read."""
+
+_LONGEST_SUMMARY = 1200
+_MOST_PROBLEMS = 8
+
+
+def so_far(episode: Episode, answered: Sequence[Answer]) -> tuple[str, list[str], str]:
+    """The summary, open problems and the assistant's last words, before the next chunk."""
+    if latest := _latest(answered):
+        return *latest, ""
+    if not episode.read_by_model or episode.head.text(SKIPPED):
+        return "", [], ""
+    body, read = episode.head.body, episode.messages[: episode.read_by_model]
+    return (
+        overview_section(body, "Summary").partition(SINCE_SUMMARY)[0].strip(),
+        overview_items(body, "Open problems")[:_MOST_PROBLEMS],
+        next((message.text for message in reversed(read) if message.role == "assistant"), ""),
+    )
+
+
+def write(
+    settings: Settings, changes: Changes, episode: Episode, answered: Sequence[Answer]
+) -> None:
+    """A model that has not read the session's start cannot sum it up, so the rules go on."""
+    latest = _latest(answered)
+    if not latest or episode.head.text(SKIPPED):
+        return
+    text = set_overview(changes.require(episode.path), *latest, files_touched(episode.head.body))
+    properties = {"summary_by": "model"}
+    # The file is named after the first title, so any other is a person's, or has been set.
+    is_first_title = file_name(episode.head.text("title"))[:40] in episode.path.stem
+    title = shorten(answers.text(answered[-1], "title"), 80)
+    if title and is_first_title and settings.episodes == "full":
+        properties["title"] = title
+    text = set_properties(text, properties)
+    changes.write(episode.path, extend_overview(text, parse_episode(text, episode.path)))
+
+
+def _latest(answered: Sequence[Answer]) -> tuple[str, list[str]] | None:
+    for answer in reversed(answered):
+        if summary := answers.text(answer, "summary"):
+            problems = answers.texts(answer, "open_problems")[:_MOST_PROBLEMS]
+            return shorten(summary, _LONGEST_SUMMARY), [shorten(line, 200) for line in problems]
+    return None

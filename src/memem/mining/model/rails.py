@@ -1,0 +1,168 @@
+"""Carrying out what a model decided, within limits that are code and not prompt."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from memem.mining.candidate import Candidate
+from memem.mining.compare import Relation, compare, conflicts
+from memem.mining.gifts import notes_with, share, subject
+from memem.mining.model.candidates import INSTRUCTING, Found
+from memem.mining.model.drafts import Draft, twins
+from memem.mining.model.prompts import LONGEST_SHOWN
+from memem.mining.notebook import Notebook
+from memem.mining.reconcile import Outcome, Reconciled
+from memem.vault.note import Note
+
+MOST_DESTRUCTIVE = 5
+"""Notes that a batch may rewrite or retire. To refine its own drafts is not counted."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    operation: str = "ADD"
+    target: Note | None = None
+    """As it was shown to the model."""
+    title: str = ""
+    body: str = ""
+
+
+@dataclass
+class Rails:
+    """One batch's changes. Whatever a rail refuses becomes an addition, so nothing is lost."""
+
+    notebook: Notebook
+    drafts: Sequence[Draft]
+    _spent: int = 0
+    _taken: set[str] = field(default_factory=set)
+    """Ids of the notes that this batch has rewritten or retired."""
+
+    def apply(self, found: Found, verdict: Verdict) -> Reconciled | None:
+        """None when the candidate needs no note."""
+        own = twins(found, self.drafts)
+        if own and not own[0].is_open:
+            return Reconciled(Outcome.EXISTS, own[0].note)
+        drafts = [d.note for d in own if d.is_open and d.note.id not in self._taken]
+        if verdict.operation == "NOOP" and not verdict.target:
+            return None
+        target = self._as_it_is_now(verdict.target)
+        result = None
+        if target and target.id not in {draft.id for draft in drafts}:
+            result = self._against(target, found, verdict, drafts)
+        result = result or self._keep(found.candidate, drafts)
+        successor = None if result.outcome is Outcome.REVIEW else result.note
+        for draft in drafts:
+            if draft.id != result.note.id and draft.mined_by == "rules":
+                self._retire(draft, successor)
+        return result
+
+    def discard(self, short_ids: Iterable[str]) -> list[Note]:
+        """Retire drafts that the model calls junk. What the user said stays."""
+        stated = {draft.note.id for draft in self.drafts if draft.message.role == "user"}
+        return [
+            self._retire(draft.note, None)
+            for draft in self.drafts
+            if draft.is_rough and draft.note.short_id in short_ids
+            if draft.note.id not in stated | self._taken and self._may_destroy()
+        ]
+
+    def _against(
+        self, target: Note, found: Found, verdict: Verdict, drafts: list[Note]
+    ) -> Reconciled | None:
+        """None when the verdict is refused."""
+        candidate, notebook, operation = found.candidate, self.notebook, verdict.operation
+        is_older = notebook.time_of(candidate) < target.created
+        corrects = compare(candidate, target) is Relation.CORRECTS
+        if operation in ("NOOP", "UPDATE") and (corrects or conflicts(candidate, target)):
+            operation = "SUPERSEDE" if corrects or operation == "UPDATE" else "ADD"
+        if operation == "NOOP":
+            return Reconciled(Outcome.EXISTS, notebook.reinforce(target, candidate))
+        # What one project says never changes a global note.
+        names = {name.casefold() for name in notebook.project_of(candidate).names}
+        if operation not in ("UPDATE", "SUPERSEDE") or target.project.casefold() not in names:
+            return None
+        if operation == "UPDATE":
+            if not (merged := _merged(target, candidate, verdict)):
+                return None
+            candidate = merged
+        elif is_older:
+            # History may be mined in any order, and the later word stands.
+            kept = self._keep(candidate, drafts)
+            if kept.outcome is Outcome.EXISTS or not self._may_destroy():
+                return kept
+            return replace(kept, note=self._retire(kept.note, target))
+
+        if target.protected or (target.type in INSTRUCTING and not found.by_user):
+            return Reconciled(
+                Outcome.REVIEW, notebook.propose(candidate, operation.lower(), target)
+            )
+        shown = verdict.target
+        if not shown or (shown.title, shown.body) != (target.title, target.body):
+            return None
+        if not self._may_destroy():
+            return None
+        if operation == "UPDATE":
+            self._taken.add(target.id)
+            return Reconciled(Outcome.UPDATED, notebook.update(target, candidate))
+        kept = self._keep(candidate, drafts, besides=target)
+        self._retire(target, kept.note)
+        return Reconciled(Outcome.SUPERSEDED, kept.note)
+
+    def _keep(
+        self, candidate: Candidate, drafts: list[Note], besides: Note | None = None
+    ) -> Reconciled:
+        """Give the candidate a note: its draft, one that says the same, or a new one."""
+        notebook = self.notebook
+        if drafts:
+            draft = drafts[0]
+            self._taken.add(draft.id)
+            # An earlier model's note may since have gained what other sessions said.
+            has_grown = draft.mined_by != "rules" and len(draft.evidence) > 1
+            if has_grown and _guts(draft, candidate.text):
+                return Reconciled(Outcome.EXISTS, draft)
+            if compare(candidate, draft) is Relation.SAME and draft.mined_by != "rules":
+                return Reconciled(Outcome.EXISTS, draft)
+            if draft.type in INSTRUCTING and candidate.type not in INSTRUCTING:
+                message = notebook.message_of(candidate)
+                if not (message and message.role == "user"):
+                    return Reconciled(Outcome.EXISTS, draft)
+            return Reconciled(Outcome.UPDATED, notebook.update(draft, candidate))
+        for note in notebook.neighbours(candidate):
+            is_other = not besides or note.id != besides.id
+            if is_other and compare(candidate, note) is Relation.SAME:
+                return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
+        return Reconciled(Outcome.ADDED, notebook.add(candidate))
+
+    def _as_it_is_now(self, shown: Note | None) -> Note | None:
+        """A person may have edited, renamed or deleted it during the call."""
+        found = notes_with(self.notebook.store.index, shown.id) if shown else []
+        note = self.notebook.current(found[0]) if found else None
+        return note if note and note.active else None
+
+    def _retire(self, note: Note, successor: Note | None) -> Note:
+        self._taken.add(note.id)
+        return self.notebook.retire(note, successor)
+
+    def _may_destroy(self) -> bool:
+        self._spent += 1
+        return self._spent <= MOST_DESTRUCTIVE
+
+
+def _merged(target: Note, candidate: Candidate, verdict: Verdict) -> Candidate | None:
+    """The target's new wording, if it loses nothing of either and invents nothing."""
+    merged = replace(
+        candidate,
+        title=verdict.title or target.title,
+        body=verdict.body or candidate.body,
+        type=target.type,
+    )
+    said, sources = subject(merged.body), subject(f"{target.title} {target.body} {candidate.text}")
+    is_faithful = share(said, sources) >= 0.6 and share(subject(candidate.body), said) >= 0.4
+    was_shown_whole = len(target.body) <= LONGEST_SHOWN
+    return merged if is_faithful and was_shown_whole and not _guts(target, merged.body) else None
+
+
+def _guts(note: Note, body: str) -> bool:
+    """Whether the new text drops a number, or a good part of what the note said."""
+    before, after = subject(note.body), subject(body)
+    numbers = {term for term in before if term[0].isdigit()}
+    return share(before, after) < 0.7 or not numbers <= after

@@ -1,0 +1,142 @@
+"""One batch: ask the model, then store its memories and the new position together, or neither."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from memem.errors import ConflictError
+from memem.llm.model import Model
+from memem.mining.echoes import Echoes
+from memem.mining.extraction import admissible, mark_read, origin_of
+from memem.mining.model import answers, overview, prompts, reconciling
+from memem.mining.model.answers import Answer
+from memem.mining.model.batching import Batch, batches
+from memem.mining.model.candidates import Found, found_in
+from memem.mining.model.drafts import Draft, drafts_of
+from memem.mining.model.paid import PaidAnswers
+from memem.mining.model.rails import Rails, Verdict
+from memem.mining.notebook import Notebook
+from memem.mining.reconcile import Reconciled
+from memem.store import Store
+from memem.text.redact import redact
+from memem.transcripts.model import Message
+from memem.vault.changes import Changes
+from memem.vault.episode import Episode, parse_episode
+from memem.vault.forgotten import read_forgotten
+from memem.vault.journal import Operation
+
+_CHARACTERS_A_DRAFT = 1000
+
+
+@dataclass
+class Reader:
+    store: Store
+    model: Model
+    episode: Episode
+    limit: int
+    """Characters of conversation to a call."""
+    calls: int = 0
+    _answers: list[Answer] = field(default_factory=list)
+
+    def read_batch(self, operation: Operation) -> list[Reconciled]:
+        """Raises ModelError with nothing stored. The vault is not locked during a call."""
+        store, episode = self.store, self.episode
+        paid = PaidAnswers(store.settings, episode.session)
+        batch, last = self._next_batch(paid.last_message)
+        drafts = store.read(lambda: drafts_of(store.index, episode, batch.messages))
+        for chunk in batch.chunks:
+            if not (answer := paid.get(chunk)):
+                answer = self._extract(chunk, drafts)
+                paid.keep(chunk, answer, last)
+            self._answers.append(answer)
+
+        echoes = Echoes(store.settings, episode.session)
+        found = [
+            item
+            for answer in self._answers
+            for item in found_in(answer, batch.messages, episode.messages, echoes)
+        ]
+        verdicts = self._reconcile(found, batch) if found else {}
+        store.read(lambda: None)  # a person may have edited notes during the calls
+        results = store.commit(operation, partial(self._stage, batch, last, found, verdicts))
+        paid.clear()
+        return results
+
+    def _next_batch(self, paid_until: str) -> tuple[Batch, str]:
+        """The batch, without what has been forgotten, and the id of the position after it."""
+        unread = self.episode.messages[self.episode.read_by_model :]
+        ids = [message.id for message in unread]
+        if paid_until in ids:
+            unread = unread[: ids.index(paid_until) + 1]
+        forgotten = read_forgotten(self.store.root)
+        allowed = [message for message in unread if not forgotten.covers(message)]
+        batch = next(batches(allowed, self.limit), Batch([], []))
+        return batch, (unread if len(batch.messages) == len(allowed) else batch.messages)[-1].id
+
+    def _extract(self, chunk: list[Message], drafts: list[Draft]) -> dict[str, Any]:
+        rough = {draft.note.id: draft.note for draft in drafts if draft.is_rough}
+        shown = list(rough.values())[: self.limit // _CHARACTERS_A_DRAFT]
+        story = overview.so_far(self.episode, self._answers)
+        prompt = prompts.extraction_prompt(chunk, shown, *story)
+        answer = self._ask("extract", prompts.EXTRACT, prompt, prompts.EXTRACT_SCHEMA)
+        answers.require_no_refusal(answer, *answers.items(answer, "memories", each_with="body"))
+        return {key: _redacted(value) for key, value in answer.items()}
+
+    def _reconcile(self, found: list[Found], batch: Batch) -> dict[str, Verdict]:
+        def stage(changes: Changes) -> reconciling.Question:
+            notebook, drafts = self._open(changes, self.episode, batch)
+            return reconciling.question(notebook, found, drafts, self.limit)
+
+        asked, _ = self.store.preview(stage)
+        if not asked:
+            return {}
+        prompt = prompts.reconciling_prompt(asked)
+        answer = self._ask("reconcile", prompts.RECONCILE, prompt, prompts.RECONCILE_SCHEMA)
+        return reconciling.verdicts(answer, asked)
+
+    def _ask(
+        self, purpose: str, system: str, prompt: str, schema: dict[str, Any]
+    ) -> dict[str, Any]:
+        self.calls += 1
+        return self.model.ask(purpose, system, prompt, schema)
+
+    def _open(
+        self, changes: Changes, episode: Episode, batch: Batch
+    ) -> tuple[Notebook, list[Draft]]:
+        notebook = Notebook(self.store, changes, origin_of(self.store, episode, "model"))
+        return notebook, drafts_of(self.store.index, episode, batch.messages)
+
+    def _stage(
+        self,
+        batch: Batch,
+        last: str,
+        found: list[Found],
+        verdicts: dict[str, Verdict],
+        changes: Changes,
+    ) -> list[Reconciled]:
+        episode = parse_episode(changes.require(self.episode.path), self.episode.path)
+        positions = {each.head.text("read_by_model") for each in (episode, self.episode)}
+        if len(positions) > 1 or not {last, *(m.id for m in batch.messages)} <= {
+            message.id for message in episode.messages
+        }:
+            raise ConflictError(f"{episode.path} was changed meanwhile; try again.")
+        rails = Rails(*self._open(changes, episode, batch))
+        allowed = admissible(self.store, episode, [item.candidate for item in found])
+        given = [
+            (item.candidate, result)
+            for number, item in enumerate(found)
+            if item.candidate in allowed
+            if (result := rails.apply(item, verdicts.get(reconciling.label(number), Verdict())))
+        ]
+        rails.discard({name for each in self._answers for name in answers.texts(each, "discard")})
+        mark_read(changes, episode, "read_by_model", last, given)
+        overview.write(self.store.settings, changes, episode, self._answers)
+        return [result for _, result in given]
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_redacted, value))
+    return redact(value) if isinstance(value, str) else value

@@ -1,0 +1,83 @@
+"""The one call in which a model compares a batch's candidates with their nearest notes."""
+
+from collections.abc import Sequence
+
+from memem.mining.candidate import Candidate
+from memem.mining.compare import Relation, compare
+from memem.mining.gifts import share, subject
+from memem.mining.model import answers
+from memem.mining.model.answers import Answer
+from memem.mining.model.candidates import Found
+from memem.mining.model.drafts import Draft, twins
+from memem.mining.model.prompts import LONGEST_SHOWN
+from memem.mining.model.rails import Verdict
+from memem.mining.notebook import Notebook
+from memem.vault.note import Note
+
+Question = dict[str, tuple[Candidate, list[Note]]]
+"""Candidates with their nearest notes, by the label that the model is to use."""
+
+_MOST_NEIGHBOURS = 5
+
+
+def question(
+    notebook: Notebook, found: Sequence[Found], drafts: Sequence[Draft], limit: int
+) -> Question:
+    """Only the candidates that are in doubt, so most batches in a young vault need no call."""
+    paired = [twins(item, drafts) for item in found]
+    # These are about to be rewritten, so what they say now is beside the point.
+    refined = {draft.note.id for own in paired for draft in own if draft.is_open}
+    nearest = {
+        label(number): (item.candidate, _near(notebook, item.candidate, refined))
+        for number, (item, own) in enumerate(zip(found, paired, strict=True))
+        if not own or own[0].is_open
+    }
+    # Each candidate's nearest first, so that a small context costs only the farthest.
+    asked: Question = {}
+    shown: set[str] = set()
+    for rank in range(_MOST_NEIGHBOURS):
+        for name, (candidate, notes) in nearest.items():
+            for note in notes[rank : rank + 1]:
+                limit -= (name not in asked) * _size(candidate) + (note.id not in shown) * _size(
+                    note
+                )
+                if limit >= 0 or not rank:
+                    asked.setdefault(name, (candidate, []))[1].append(note)
+                    shown.add(note.id)
+    return asked
+
+
+def verdicts(answer: Answer, asked: Question) -> dict[str, Verdict]:
+    """By label. A target that was not shown turns its decision into an addition."""
+    decisions = answers.items(answer, "decisions", each_with="operation")
+    answers.require_no_refusal(*decisions)
+    shown = {note.short_id: note for _, notes in asked.values() for note in notes}
+    found: dict[str, Verdict] = {}
+    for decision in decisions:
+        name = "c" + answers.text(decision, "candidate").lower().removeprefix("c")
+        target = answers.text(decision, "target").strip("[]")
+        if name in asked and (not target or target in shown):
+            operation = answers.text(decision, "operation").upper()
+            wording = (answers.text(decision, key) for key in ("title", "body"))
+            # Small models leave out a target that goes without saying.
+            only = asked[name][1][0] if operation == "NOOP" and len(asked[name][1]) == 1 else None
+            found.setdefault(name, Verdict(operation, shown.get(target, only), *wording))
+    return found
+
+
+def label(number: int) -> str:
+    return f"c{number + 1}"
+
+
+def _near(notebook: Notebook, candidate: Candidate, refined: set[str]) -> list[Note]:
+    about, near = subject(f"{candidate.text} {' '.join(candidate.keys)}"), []
+    for note in notebook.neighbours(candidate, _MOST_NEIGHBOURS + len(refined)):
+        theirs = subject(f"{note.title} {note.body[:LONGEST_SHOWN]} {' '.join(note.keys)}")
+        if note.id not in refined and max(share(about, theirs), share(theirs, about)) >= 0.25:
+            near.append(note)
+    is_known = not refined and any(compare(candidate, note) is Relation.SAME for note in near)
+    return [] if is_known else near
+
+
+def _size(note: Note | Candidate) -> int:
+    return len(note.title) + min(len(note.body), LONGEST_SHOWN) + 80

@@ -119,6 +119,18 @@ def test_the_reason_for_rejecting_a_tool_call(home, memory, reason, word):
     assert word in note.title
 
 
+def test_rejecting_a_command_does_not_correct_the_last_decision():
+    chosen = [*BUNDLERS, (U, "option 2"), (A, "Let me install it:")]
+    bundler, installer = lessons(*chosen, (U, "no, use pnpm"))
+    assert "Vite" in bundler.title
+    assert (installer.title, installer.replaces) == ("Use pnpm", "")
+
+
+def test_picking_a_next_step_is_no_decision():
+    offer = "Done. Want me to:\n1. Run the tests\n2. Commit the change"
+    assert lessons((U, "Fix the header."), (A, offer), (U, "2"), (A, "Committed.")) == []
+
+
 def test_an_answer_to_a_question_dialog():
     found = only((U, "Add CI."), (A, "Let me ask:"), (U, "Which runner should we use?\nBuildkite"))
     assert found.title == "Runner to use: Buildkite"
@@ -280,6 +292,14 @@ def test_a_problem_stays_open_until_it_is_solved():
     assert "DejaVu" in only(*LEFT_OPEN, *SOLVED_LATER).title
     (fix,) = extract(messages(*LEFT_OPEN, *SOLVED_LATER), len(LEFT_OPEN))
     assert fix.solves == only(*LEFT_OPEN).quote
+
+
+def test_a_chinese_problem_stays_open_until_it_is_solved():
+    left = [(U, "导出功能修一下"), (A, "不过 Excel 导出在超过十万行时仍然会内存溢出。")]
+    assert only(*left).title == "Excel 导出在超过十万行时仍然会内存溢出"
+    solved = (A, "内存溢出是因为 openpyxl 把整个工作簿放在内存里。已改用 write_only 模式。")
+    found = only(*left, (U, "Excel 导出内存溢出的问题再看看"), (EDIT, "x.py"), solved)
+    assert found.type == "bugfix"
 
 
 def write(session, turns):

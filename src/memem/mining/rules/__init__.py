@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from memem.mining.candidate import Candidate
 from memem.mining.rules.cues import Cue, may_have
+from memem.mining.rules.exchange import exchanges
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.ledger import LOOK_BACK, standing
+from memem.mining.rules.problems import problems
 from memem.mining.rules.wording import overlap
 from memem.transcripts.model import Message
 
@@ -46,10 +48,11 @@ def extract(messages: Sequence[Message], start: int = 0) -> list[Candidate]:
 
 def open_problems(messages: Sequence[Message]) -> list[str]:
     """The problems that the conversation raises and does not solve."""
-    for position, message in enumerate(messages):
-        spoken = message.role in ("user", "assistant")
-        if spoken and may_have(message.text, Cue.UNSOLVED, Cue.DEFERRED):
-            found = standing(messages, _prompt_before(messages, position))
+    for exchange in exchanges(messages):
+        turns = [turn for turn in (exchange.prompt, *exchange.replies[-2:]) if turn]
+        likely = any(may_have(turn.message.text, Cue.UNSOLVED, Cue.DEFERRED) for turn in turns)
+        if likely and any(problems(exchange)):
+            found = standing(messages, turns[0].position)
             return list(dict.fromkeys(f.title for f in found if f.type == "problem"))
     return []
 

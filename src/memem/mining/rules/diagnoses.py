@@ -36,6 +36,10 @@ _NOT_A_SUBJECT = re.compile(
     r"(?i)(?:\w+ed|now|the \w+ now|i|you|we|if|once)\b(?! by)|我|你|如果|已"
 )
 _WARNING = re.compile(r"(?i)(?:note|heads up|important|(?:one )?(?:gotcha|caveat))\b|需?要?注意")
+# Half of all replies are one such line, and need not be split and tagged.
+_ONLY_A_PLAN = re.compile(
+    r"(?:\w+[!.] )?(?:Now )?(?:[Ll]et me|[Ll]et's|I'll) (?:(?!\. )[^\n!]){1,200}"
+)
 _BECAUSE = re.compile(r"because|due to|因为|由于")
 _OWN_TOOL_CALL = re.compile(r"(?i)(?:the|that) (?:previous |last )?(?:attempt|command|edit) failed")
 _HARMLESS = re.compile(r"(?i)(?:that|this|which)(?:'s| is) (?:fine|ok|expected)")
@@ -43,6 +47,8 @@ _HARMLESS = re.compile(r"(?i)(?:that|this|which)(?:'s| is) (?:fine|ok|expected)"
 
 def diagnoses(exchange: Exchange) -> Iterator[Finding]:
     for reply in exchange.replies:
+        if _ONLY_A_PLAN.fullmatch(reply.message.text):
+            continue
         taken = -1
         for index, sentence in enumerate(reply.sentences):
             if index <= taken or length(sentence.text) < 5 or not _asserts(sentence):

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 from memem.mining.rules.cues import Cue, cues_in
 from memem.text.terms import CJK
@@ -18,10 +17,12 @@ _FENCE = re.compile(r'\s*(```|~~~|"""|<([a-zA-Z][\w-]*)(?: [^<>]{0,200})?>\s*$)'
 _CODE = r"`[^`\n]{1,200}`"
 _QUOTED = re.compile(rf'{_CODE}|"[^"\n]{{1,300}}"|“[^”\n]{{1,300}}”|「[^」\n]{{1,300}}」')
 _END = re.compile(
-    rf"{_QUOTED.pattern}|(?i:\b(?:e\.g|i\.e|vs|etc|approx)\.)|\.\.\."
+    # The opening look-ahead only saves trying every branch at every letter.
+    rf"(?=[^\w ]| [-–—:])(?:{_QUOTED.pattern}|\.\.\."
+    r"|(?i:(?<=\be\.g|\bi\.e|\betc)|(?<=\bvs)|(?<=approx))\."
     r"|(?P<end>[.!?][*)]{0,2}(?=\s|$)|[。！？]+| :[()](?=\s))"
     # "X is so, so I'll do Y" is a finding and a plan, and each is judged alone.
-    r"|(?P<turn>(?:,(?: so)?| [-–—]) (?=I'll |I need to |[Ll]et me )|，(?=让我|我来|我需要|我将))"
+    r"|(?P<turn>(?:,(?: so)?| [-–—]) (?=I'll |I need to |[Ll]et me )|，(?=让我|我来|我需要|我将)))"
 )
 _TITLE_LINE = re.compile(r"\*\*[^*]{1,50}\*\*[:：]?|[^\W\d]+(?: \w+){0,2}[:：]")
 OPTION_LABEL = re.compile(
@@ -30,8 +31,9 @@ OPTION_LABEL = re.compile(
 _COMMAND = re.compile(r"\s*```\w*\n\s*([^\n`]{3,100})\n\s*```")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
 _DECORATION = re.compile(
-    rf"({_CODE})|\*\*|\[Image #\d+\]|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]|(?<!\S)@(?=\S+\.\w)"
-    r"| ?\((?:lines? [\d, -]{1,20}|`?[\w./-]{1,80}:\d[\d-]{0,12}`?)\)| on line \d+|\\$| :[()](?!\S)"
+    rf"(?=[^\w ]| [(:o])(?:({_CODE})|\*\*|\[Image #\d+\]|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]"
+    r"|(?<!\S)@(?=\S+\.\w)| on line \d+|\\$| :[()](?!\S)"
+    r"| ?\((?:lines? [\d, -]{1,20}|`?[\w./-]{1,80}:\d[\d-]{0,12}`?)\))"
 )
 _MACHINE = re.compile(
     r"""[>|$➜❯{}\[\]<]|//|/\*|@@|\+\+\+|---|===|diff\ --git|Traceback|File\ "|at\ \S+[(:]\S*$
@@ -50,6 +52,7 @@ _PASTE_FOLLOWS = re.compile(
     r"|\b(?:says?|said|wrote|reads|prints|man page|summari[sz]e this|translate this):$"
     r"|(?:文档|文章|网页|页面|日志|输出|邮件|原文|内容|报错|这段)[^。\n]{0,20}[:：]$"
 )
+_DOCUMENT = re.compile(r"(?m)^(?:---\r?\n[\w-]{1,40}:|# \S.{0,200}\n(?:.{0,2000}\n){3})")
 _QUESTION = re.compile(
     r"(?i)(?:(?:why|how|what|where|which|who|when) (?:is|are|was|do|does|did|can|should|would|if)"
     r"|(?:do|does|did|is|are|should|shall|can|could|would|will) (?:we|you|i|it|there))\b"
@@ -58,7 +61,7 @@ _QUESTION = re.compile(
 _HAS_CJK = re.compile(f"[{CJK}]")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Sentence:
     text: str
     """Without links, emphasis or emoji; code spans keep their backticks."""
@@ -68,21 +71,16 @@ class Sentence:
     depth: int = 0
     """0 in a paragraph, 1 in a list, 2 in a list within it."""
     heading: str = ""
+    bare: str = field(init=False)
+    """The text without what it quotes, whose words are not the author's."""
+    cues: frozenset[Cue] = field(init=False)
+    asks: bool = field(init=False)
 
-    @cached_property
-    def bare(self) -> str:
-        """The text without what it quotes, whose words are not the author's."""
-        return _QUOTED.sub("X", self.text)
-
-    @cached_property
-    def cues(self) -> frozenset[Cue]:
-        return cues_in(self.bare)
-
-    @cached_property
-    def asks(self) -> bool:
-        return self.text.rstrip("。!").endswith(("?", "？", "吗", "呢")) or bool(
-            _QUESTION.match(self.text)
-        )
+    def __post_init__(self) -> None:
+        self.bare = _QUOTED.sub("X", self.text)
+        self.cues = cues_in(self.bare)
+        marked = self.text.rstrip("。!").endswith(("?", "？", "吗", "呢"))
+        self.asks = marked or bool(_QUESTION.match(self.text))
 
     @property
     def introduces(self) -> bool:
@@ -106,7 +104,12 @@ def sentences(text: str, *, typed: bool = False) -> list[Sentence]:
     """The prose of a message. In one that a person `typed`, it ends where a pasted page starts."""
     found: list[Sentence] = []
     heading, page_follows = "", False
+    document = _DOCUMENT.search(text, 0, _HEAD) if typed else None
+    # After a pasted document, a short last line is the person again.
+    last_line = text.rfind("\n", max(len(text) - 200, 0), len(text.rstrip()))
     for number, (offset, line) in enumerate(_lines(text)):
+        if document and offset >= document.start() and not 0 <= last_line < offset:
+            continue
         marker = _MARKER.match(line)
         assert marker
         content = line[marker.end() :].rstrip()

@@ -44,6 +44,7 @@ _DECIDED = re.compile(
 _COMMISSION = re.compile(
     r"(?i)(?:please )?(?:build|write|create|implement|add)\b|请?(?:帮我|写|实现)"
 )
+_DENYING_LEAD = re.compile(r"(?i)(never|don'?t|do not|avoid|不要|禁止)[\w ]{0,20}[:：]$")
 _AMENDS = re.compile(r"(?i)(?:actually|correction|更正|其实)")
 _ALTERNATIVE = re.compile(r"(?i)(?:instead,? |just )?use |[改请]?用")
 _EXPLAINS = re.compile(
@@ -75,6 +76,8 @@ def stated(turn: Turn, *, interrupts: bool) -> Iterator[Finding]:
             for taken, item in enumerate(items, index + 1):
                 yield _finding(turn, taken, item.text, explicit_type(item.text) or listed, 4)
             continue
+        if opener and opener[0].lower().startswith("note") and _is_buried(turn, sentence):
+            continue
         if not opener and _is_pointed_at(turn, index):
             rest = REMEMBER_AFTER.sub("", words)
             kind, importance = explicit_type(rest) or "fact", 4
@@ -85,7 +88,7 @@ def stated(turn: Turn, *, interrupts: bool) -> Iterator[Finding]:
         if kind:
             found = _finding(turn, index, rest, kind, importance)
             taken = index + len(_explanation(turn, index))
-            if is_substantial(found.body, 2) or names(found.body):
+            if is_substantial(found.body, 2) or (found.topic and length(found.body) > 2):
                 yield found
 
 
@@ -118,8 +121,9 @@ def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> t
     kind = explicit_type(bare)
     if _is_tentative(sentence, bare, kind) or _POINTS_ONLY.search(bare):
         return "", 0
-    buried = len(turn.message.text) > _LONG_MESSAGE and sentence.line > turn.sentences[0].line
-    if buried and not (kind and re.search(r"(?i)\b(?:we|i|our|now on)\b|我|以后", bare)):
+    if _is_buried(turn, sentence) and not (
+        kind and re.search(r"(?i)\b(?:we|i|our|now on)\b|我|以后", bare)
+    ):
         return "", 0
     if kind == "fact" and not _is_settled(sentence, bare.replace("no longer", "")):
         return "", 0
@@ -137,6 +141,10 @@ def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> t
     specific = names(words) or interrupts or _OWN_PROJECT.match(bare)
     declares = phrasings.DECLARATION.match(bare) and specific and _is_settled(sentence, bare)
     return ("fact", 3) if declares else ("", 0)
+
+
+def _is_buried(turn: Turn, sentence: Sentence) -> bool:
+    return len(turn.message.text) > _LONG_MESSAGE and sentence.line > turn.sentences[0].line
 
 
 def _is_rule(sentence: Sentence, bare: str) -> bool:
@@ -205,6 +213,9 @@ def _is_bare_cause(kind: str, title: str) -> bool:
 
 def _finding(turn: Turn, index: int, words: str, kind: str, importance: int) -> Finding:
     sentence, explanation = turn.sentences[index], _explanation(turn, index)
+    lead = next((s.text for s in turn.sentences[index::-1] if not s.depth), "")
+    if sentence.depth and (denial := _DENYING_LEAD.search(lead)):
+        words = f"{denial[1].capitalize()}: {words}"
     general = sentence.has(Cue.EVERYWHERE) and kind in ("preference", "convention", "fact")
     general = general and not re.search(r"(?i)\bmonorepo|\bin this\b|这个仓库", sentence.text)
     if general:

@@ -52,7 +52,8 @@ _FRAME = re.compile(
 )
 _INTENT = re.compile(
     r"(?i)(?:now,? )?(?:let me|let's|i'll|i will|(?:i|we) (?:also |just )?(?:need|have) to"
-    r"|i should|i can(?! see)|i'm(?= \w+ing (?!to\b))) (?:also |just |completely |now )?(?:help you )?"
+    r"|i should|i can(?! see)|i'm(?= \w+ing (?!to\b))) "
+    r"(?:also |just |completely |now )?(?:help you )?"
     r"|(?:现在)?(?:让我|我来|我会|我将|我?需要)"
 )
 _LOOKS_ON = re.compile(

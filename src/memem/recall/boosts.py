@@ -12,7 +12,7 @@ from memem.vault.note import GLOBAL, Note
 
 THIS_PROJECT = 0.25
 GLOBAL_NOTE = 0.15
-DATE = 0.7
+DATE = 1.0
 EXACT = 0.4
 PATH = 0.3
 KEYS = 0.15

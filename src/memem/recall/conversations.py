@@ -52,7 +52,7 @@ def _search(store: Store, corpus: Corpus, query: str, limit: int) -> list[Exchan
     if not (found := find_candidates(store, corpus, asked, _PASSAGES_A_HIT * limit)):
         return []
     loaded = _load(corpus.db, found.numbers)
-    found = replace(found, channels=found.channels | surroundings(corpus.db, asked, found))
+    found = replace(found, channels=found.channels | surroundings(asked, found))
     ranked = admitted(found, store.settings.fusion, {n: it.created for n, it in loaded.items()})
     boosts = Boosts(asked, store.project().names)
     for candidate in ranked:

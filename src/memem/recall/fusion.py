@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memem.recall.lexical import Scores
+from memem.recall.query import Scores
 
 # Smaller than the customary 60, under which the first ten ranks differ by less than any boost.
 _RANK_OFFSET = 10

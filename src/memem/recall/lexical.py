@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
-from memem.recall.query import Query
+from memem.recall.query import Query, Scores
 from memem.text.terms import stop_terms
-
-Scores = NDArray[np.float64]
 
 _SATURATION = 1.2
 _LENGTH_NORMALISATION = 0.75
@@ -31,29 +28,13 @@ class Lexical:
 class _CorpusBM25(BM25Okapi):  # type: ignore[misc]
     """Scores a few candidates by the statistics of their whole corpus."""
 
-    def __init__(
-        self,
-        candidates: Sequence[Sequence[str]],
-        lengths: Sequence[float],
-        weights: dict[str, float],
-        mean_length: float,
-    ) -> None:
-        super().__init__(candidates, k1=_SATURATION, b=_LENGTH_NORMALISATION)
-        self.idf, self.avgdl, self.doc_len = weights, mean_length, lengths
+    def __init__(self, query: Query, held: list[list[str]], lengths: list[int]) -> None:
+        """Of each candidate it takes only the query's terms, and so its length besides."""
+        super().__init__(held, k1=_SATURATION, b=_LENGTH_NORMALISATION)
+        self.idf, self.avgdl, self.doc_len = query.weights, query.mean_length, lengths
 
     def _calc_idf(self, frequencies: dict[str, int]) -> None:
-        pass
-
-
-def bm25(
-    candidates: Sequence[Sequence[str]],
-    lengths: Sequence[float],
-    weights: dict[str, float],
-    mean_length: float,
-) -> Scores:
-    """A candidate need hold only the terms that have weights, since its length is given."""
-    scorer = _CorpusBM25(candidates, lengths, weights, mean_length)
-    return np.asarray(scorer.get_scores(list(weights)))
+        """The candidates are no fair sample to count in."""
 
 
 def score_terms(query: Query, candidates: Sequence[Sequence[str]]) -> Lexical:
@@ -72,7 +53,7 @@ def score_terms(query: Query, candidates: Sequence[Sequence[str]]) -> Lexical:
         adjacent = {frozenset((a, b)) for (i, a), (j, b) in pairwise(found) if j == i + 1}
         phrases[column] = sum(weight for pair, weight in pairs.items() if pair in adjacent)
     return Lexical(
-        bm25=bm25(held, [len(terms) for terms in candidates], weights, query.mean_length),
+        bm25=_CorpusBM25(query, held, list(map(len, candidates))).get_scores(list(weights)),
         phrases=phrases / (sum(pairs.values()) or 1),
         matches=np.where(np.isfinite(places), prominence(places), 0),
     )

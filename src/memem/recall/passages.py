@@ -20,11 +20,11 @@ from memem.transcripts.model import Message
 from memem.vault.episode import exchanges, parse_episode
 
 # A change to how notes are read may be a change to how terms are made.
-_VERSION = 1000 * NOTES_VERSION + 2
+_VERSION = 1000 * NOTES_VERSION + 3
 _TABLES = f"""
 CREATE TABLE episodes (
     episode INTEGER PRIMARY KEY, file BLOB UNIQUE, signature INT,
-    session TEXT, project TEXT COLLATE NOCASE, length INT
+    session TEXT, project TEXT COLLATE NOCASE
 );
 CREATE TABLE passages (
     number INTEGER PRIMARY KEY,  -- the episode in the high bits, then the place in it
@@ -113,10 +113,8 @@ def _update(db: sqlite3.Connection, file: bytes, signature: int | None) -> None:
         db.execute("DELETE FROM episodes WHERE episode = ?", (number,))
         return
     db.execute(
-        """UPDATE episodes SET signature = ?, session = ?, project = ?,
-        length = (SELECT total(length) FROM passages WHERE number BETWEEN ? AND ?)
-        WHERE episode = ?""",
-        (signature, episode.session, episode.project, *span(number), number),
+        "UPDATE episodes SET signature = ?, session = ?, project = ? WHERE episode = ?",
+        (signature, episode.session, episode.project, number),
     )
 
 

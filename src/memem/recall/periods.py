@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from memem import clock
@@ -45,6 +45,12 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w-]|\.\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _CHINESE_UNIT = rf"\s*个?(?P<unit>{'|'.join(_UNITS)})"
+_DATE = (
+    rf"\d{{4}}-\d\d(?:-\d\d)?|(?:\d\d? )?(?:{'|'.join(_MONTHS)})[a-z]*(?: \d\d?\b)?(?:,? \d{{4}})?"
+)
+_BOUND = (
+    r"(?:\b(?P<unit>day|week|month|weekend|[a-z]+day)s? )?\b(?P<side>since|after|before|until) ?$"
+)
 _LEAD = r"\b(?:in|during|of|from|last|this|early|mid|late|(?<=since)|(?<=before)|(?<=after))[ -]"
 
 
@@ -73,9 +79,11 @@ def without_dates(text: str) -> tuple[str, list[Period]]:
                 named = reader(found.groupdict(), today)
             except (ValueError, OverflowError):  # the 31st of June
                 continue
+            if not named:
+                continue
             before, after = text[: found.start()], text[found.end() :]
-            bound = re.search(r"\b(since|after|before|until) ?$", before[-8:])
-            periods += [_from_or_until(bound[1], named[0], today)] if bound else named
+            bound = re.search(_BOUND, before[-30:])
+            periods += [_beside(bound, it, today) for it in named[:2]] if bound else named
             text = f"{before} {after}"
     return text, periods
 
@@ -91,10 +99,25 @@ def closeness(periods: Iterable[Period], stamp: str) -> float:
     return best if best > 0.05 else 0.0
 
 
-def _from_or_until(word: str, period: Period, today: date) -> Period:
-    if word in ("since", "after"):
-        return Period(period.first if word == "since" else period.last, max(today, period.last))
-    return Period(date.min, period.first if word == "before" else period.last)
+def _beside(bound: re.Match[str], period: Period, today: date) -> Period:
+    """All time on one side of a period, or with "the week before" just a week of it."""
+    reach = timedelta(_UNIT_DAYS.get(bound["unit"], 7)) if bound["unit"] else None
+    if bound["side"] in ("before", "until"):
+        last = period.first if bound["side"] == "before" else period.last
+        return replace(period, first=last - reach if reach else date.min, last=last)
+    first = period.first if bound["side"] == "since" else period.last
+    return replace(period, first=first, last=first + reach if reach else max(today, period.last))
+
+
+def _range(parts: dict[str, str], today: date) -> list[Period]:
+    """The start is the latest time that fits it and comes before the end."""
+    starts, ends = (without_dates(f"in {parts[side]}")[1] for side in ("start", "end"))
+    spans = (
+        replace(end, first=max(earlier))
+        for end in ends
+        if (earlier := [start.first for start in starts if start.first <= end.last])
+    )
+    return list(spans)
 
 
 def _calendar(parts: dict[str, str], today: date) -> list[Period]:
@@ -155,6 +178,7 @@ def _unit_around(day: date, unit: str) -> Period:
 _ANY_DATE = rf"\d{{4}}|day|week|month|year|recent|lately|[天日周期月年近]|\b(?:{'|'.join(_MONTHS)})"
 # The most specific first. A bare "may", "march" or "2048" is not a date.
 _FORMS: list[tuple[str, Callable[[dict[str, str], date], list[Period]]]] = [
+    (rf"\b(?:between|from) (?P<start>{_DATE}) (?:and|to|until) (?P<end>{_DATE})", _range),
     (
         r"(?<![\w.-])(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d))?(?!\d)",
         _calendar,
@@ -167,7 +191,7 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date], list[Period]]]] = [
     (rf"(?<![\w.]){_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar),
     (rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
     (rf"(?:(?:the )?\w+ week(?:end)? of )?\b{_MONTH},? (?:of )?{_YEAR}", _calendar),
-    (rf"\b(?:on|(?<=since)|(?<=before)|(?<=after)) (?:the )?{_DAY} (?:of )?{_MONTH}", _calendar),
+    (rf"\b(?:on|in|(?<=since)|(?<=before)|(?<=after)) (?:the )?{_DAY} (?:of )?{_MONTH}", _calendar),
     (rf"(?!(?:this|of|from|last) may\b){_LEAD}{_MONTH}", _calendar),
     (rf"{_LEAD}{_YEAR}", _calendar),
     (rf"\b(?:(?:the )?past|the last|last(?= \w+ \w+s\b)) (?:{_COUNT} )?{_UNIT}(?! of)", _up_to_now),

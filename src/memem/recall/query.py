@@ -1,11 +1,17 @@
 """A query, weighed against the texts that it is put to."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from memem.recall.corpus import Corpus
 from memem.recall.periods import Period, without_dates
 from memem.text.terms import content_terms, query_terms, terms, words
+
+Scores = NDArray[np.float64]
 
 # A pasted page is searched for by its rarest terms.
 MOST_TERMS = 64
@@ -23,10 +29,17 @@ class Query:
     """Each term in order, with its inverse document frequency."""
     words: dict[str, str]
     """The word that a term came from, where a model could read it."""
+    in_corpus: Collection[str]
+    """The terms that some text holds."""
     periods: list[Period]
     has_subject: bool
     """False when it asks only what there is from some time."""
     mean_length: float
+
+    def coverage(self, matches: NDArray[np.generic]) -> Scores:
+        """The share of the query that is matched, given a row for each term. Rarity counts."""
+        weights = np.array(list(self.weights.values()))
+        return np.asarray(weights @ matches.astype(float) / weights.sum())
 
 
 def parse_query(text: str, corpus: Corpus) -> Query:
@@ -36,7 +49,7 @@ def parse_query(text: str, corpus: Corpus) -> Query:
     if len(wanted) > MOST_TERMS:
         kept = set(sorted(wanted, key=lambda term: found_in.get(term, size + 1))[:MOST_TERMS])
         wanted = [term for term in wanted if term in kept]
-    weights = {term: rarity(found_in.get(term, 0), size) for term in wanted}
+    weights = {term: _rarity(found_in.get(term, 0), size) for term in wanted}
     # The last term of a word is its stem, or in Chinese the word itself.
     sources = {found[-1]: word for word in words(text) if (found := terms(word))}
     rest, periods = without_dates(text)
@@ -44,13 +57,14 @@ def parse_query(text: str, corpus: Corpus) -> Query:
         text=text,
         weights=weights,
         words={term: sources[term] for term in wanted if term in sources},
+        in_corpus=found_in.keys(),
         periods=periods,
         has_subject=not periods or _has_subject(rest),
         mean_length=mean_length,
     )
 
 
-def rarity(found_in: int, size: int) -> float:
+def _rarity(found_in: int, size: int) -> float:
     """Inverse document frequency. Unlike FTS5's, it is positive for a term that is everywhere."""
     return math.log(1 + (size - found_in + 0.5) / (found_in + 0.5))
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from memem.recall import models
 from memem.recall.corpus import Corpus
 from memem.recall.fusion import Channel, scaled
-from memem.recall.lexical import Scores, score_terms
-from memem.recall.query import Query
+from memem.recall.lexical import score_terms
+from memem.recall.query import Query, Scores
 from memem.recall.vectors import Vectors, similarities
 from memem.store import Store
 
@@ -20,8 +20,6 @@ _BY_VECTOR = 50
 _BY_DATE = 30
 # Cosines are measured from that of the text at this rank, so no model's own range matters.
 _FLOOR_RANK = {"vector": 50, "deep": 100}
-# A text with none of the query's terms needs a related word for this share of them, by weight.
-_RELATED_SHARE = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,19 +82,17 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
     lexical = score_terms(query, terms)
     matches, admitted = lexical.matches, lexical.bm25 > 0
     if static and "vector" in nearness:
-        prominent, plain = static.nearest_words(query, corpus.read(numbers))
-        matches = np.maximum(matches, prominent)
-        known = np.array([static.vocabulary.knows(query.words.get(t, "")) for t in query.weights])
-        admitted |= coverage(query, (plain > static.chance) * known[:, None]) >= _RELATED_SHARE
-    if deep and "deep" in nearness:
-        known = np.array([deep.vocabulary.knows(query.words.get(t, "")) for t in query.weights])
-        if coverage(query, known[:, None])[0] > 0.5:
-            admitted |= nearness["deep"].of(numbers) >= deep.related
+        texts = corpus.read(numbers)
+        matches = np.maximum(matches, static.nearest_words(query, texts))
+        unmatched = np.flatnonzero(~admitted)
+        admitted[unmatched] = static.related(query, [texts[place] for place in unmatched])
+    if deep and "deep" in nearness and deep.vocabulary.understands(query):
+        admitted |= nearness["deep"].of(numbers) >= deep.related
 
     scores = {
         "bm25": scaled(lexical.bm25),
         "phrases": lexical.phrases,
-        "words": coverage(query, matches),
+        "words": query.coverage(matches),
     }
     channels = {name: Channel(WEIGHTS[name], found) for name, found in scores.items()}
     for name, near in nearness.items():
@@ -109,12 +105,6 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
     return Candidates(
         numbers=numbers, terms=terms, channels=channels, matches=matches, admitted=admitted
     )
-
-
-def coverage(query: Query, matches: NDArray[np.generic]) -> Scores:
-    """For each candidate, the share of the query that it matches; rare terms count for more."""
-    weights = np.array(list(query.weights.values()))
-    return np.asarray(weights @ matches.astype(float) / weights.sum())
 
 
 def _from_periods(corpus: Corpus, query: Query, wanted: int) -> list[int]:

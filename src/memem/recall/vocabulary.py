@@ -1,15 +1,17 @@
 """How much of a query a model can be trusted with."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import model2vec_rs
 import numpy as np
+from numpy.typing import NDArray
 
 from memem.recall.query import Query
 
 # A tokenizer breaks a string that is no word into shorter pieces than this.
 _LETTERS_A_PIECE = 3.0
+_MOSTLY = 0.55
 
 
 def script_of(word: str) -> str:
@@ -30,9 +32,17 @@ class Vocabulary:
         read = sum(query.weights[term] for term, word in query.words.items() if self.reads(word))
         return read / (sum(map(query.weights.__getitem__, query.words)) or 1)
 
-    def knows(self, word: str) -> bool:
-        """Whether it looks like a real word. Gibberish has a vector too, and is near something."""
-        pieces = int(np.diff(self._tokenizer.tokenize([word])[1])[0])
-        if not pieces or not self.reads(word):
-            return False
-        return pieces == 1 or len(word.encode()) >= _LETTERS_A_PIECE * pieces
+    def pieces(self, words: Sequence[str]) -> NDArray[np.int64]:
+        return np.diff(self._tokenizer.tokenize(words)[1])
+
+    def knows(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Which look like real words. Gibberish has a vector too, and is near other gibberish."""
+        pieces = self.pieces(words)
+        letters = np.array([len(word.encode()) if self.reads(word) else 0 for word in words])
+        return (pieces > 0) & (letters >= np.where(pieces > 1, _LETTERS_A_PIECE * pieces, 1))
+
+    def understands(self, query: Query) -> bool:
+        """Whether most of a query is real words: ones that it knows, or that the texts use."""
+        known = self.knows([query.words.get(term, "") for term in query.weights])
+        known |= [term in query.in_corpus for term in query.weights]
+        return bool(query.coverage(known) > _MOSTLY)

@@ -6,9 +6,10 @@ from itertools import chain
 
 import model2vec_rs
 import numpy as np
+from numpy.typing import NDArray
 
-from memem.recall.lexical import Scores, prominence
-from memem.recall.query import Query
+from memem.recall.lexical import prominence
+from memem.recall.query import Query, Scores
 from memem.recall.shelf import Shelved
 from memem.recall.vectors import Vectors, unit
 from memem.recall.vocabulary import Vocabulary
@@ -18,6 +19,8 @@ from memem.text.terms import words
 _MOST_CHARACTERS = 4000
 # In a text's vector, a word this far in counts half as much as the first.
 _LEAD_WORDS = 10
+# About what a synonym for half of the query gives, on a scale from chance to the same words.
+_RELATED_WORDS = 0.18
 
 
 class WordVectors:
@@ -32,45 +35,63 @@ class WordVectors:
         )
         self.fingerprint, self.dimensions = shelved.fingerprint, self._model.dim
         self.vocabulary = Vocabulary(self._model.tokenizer, shelved.manifest["scripts"])
-        self.chance: float = shelved.manifest["chance"]
-        """A cosine that two unrelated words seldom reach. Each model has its own."""
+        # A cosine that two unrelated words seldom reach. Each model has its own.
+        self._chance: float = shelved.manifest["chance"]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        vectors, listed = self._words_of(texts)
-        shares = np.zeros((len(texts), len(vectors)), np.float32)
-        for row, columns in zip(shares, listed, strict=True):
-            row[columns] = 1 / (1 + np.arange(len(columns)) / _LEAD_WORDS)
-        return unit(shares @ vectors)
+        vocabulary, listed = _words_of(texts)
+        return _pooled(self._vectors(vocabulary), listed)
 
     def encode_query(self, query: Query) -> Vectors:
         """Rare words count for more. That needs the corpus, so cached vectors do without it."""
         weights = np.array([query.weights[term] for term in query.words], np.float32)
         return unit(weights @ self._vectors(list(query.words.values())))
 
-    def nearest_words(self, query: Query, texts: Sequence[str]) -> tuple[Scores, Scores]:
-        """For each term and text, the best cosine with a word there: by prominence, and plain."""
-        vectors, listed = self._words_of(texts)
+    def nearest_words(self, query: Query, texts: Sequence[str]) -> Scores:
+        """A row for each term and a column for each text: the best cosine with a word there."""
+        vocabulary, listed = _words_of(texts)
         asked = self._vectors([query.words.get(term, "") for term in query.weights])
-        cosines = (unit(vectors) @ unit(asked).T).clip(0, 1)
-        prominent, plain = np.zeros((2, len(texts), len(asked)))
-        by_place = prominence(np.arange(max(map(len, listed)), dtype=float))[:, None]
-        for row, columns in enumerate(listed):
-            if columns:
-                within = cosines[columns]
-                plain[row] = within.max(axis=0)
-                prominent[row] = (within * by_place[: len(columns)]).max(axis=0)
-        return prominent.T, plain.T
+        cosines = unit(self._vectors(vocabulary)) @ unit(asked).T
+        places = np.concatenate([np.arange(len(rows), dtype=float) for rows in listed])
+        return _best_in_each(cosines[list(chain(*listed))] * prominence(places)[:, None], listed)
 
-    def _words_of(self, texts: Sequence[str]) -> tuple[Vectors, list[list[int]]]:
-        """The vector of every word in the texts, and each text as rows of that table."""
-        listed = [words(text[:_MOST_CHARACTERS]) for text in texts]
-        rows = {word: row for row, word in enumerate(dict.fromkeys(chain(*listed)))}
-        return self._vectors(list(rows)), [[rows[word] for word in text] for text in listed]
+    def related(self, query: Query, texts: Sequence[str]) -> NDArray[np.bool_]:
+        """Which texts are nearer the query than chance makes them: as a whole, or word by word."""
+        if not (texts and self.vocabulary.understands(query)):
+            return np.zeros(len(texts), bool)
+        vocabulary, listed = _words_of(texts)
+        vectors = self._real_vectors(vocabulary)
+        asked = self._real_vectors([query.words.get(term, "") for term in query.weights])
+        whole = _pooled(vectors, listed) @ unit(query.coverage(asked).astype(np.float32))
+        nearest = _best_in_each((unit(vectors) @ unit(asked).T)[list(chain(*listed))], listed)
+        beyond_chance = ((nearest - self._chance) / (1 - self._chance)).clip(0)
+        return np.asarray((whole > self._chance) | (query.coverage(beyond_chance) > _RELATED_WORDS))
+
+    def _real_vectors(self, listed: list[str]) -> Vectors:
+        return self._vectors(listed) * self.vocabulary.knows(listed)[:, None]
 
     def _vectors(self, listed: list[str]) -> Vectors:
         """A word's vector is the sum of its pieces'."""
         if not listed:
             return np.zeros((0, self.dimensions), np.float32)
         listed = [word if self.vocabulary.reads(word) else "" for word in listed]
-        pieces = np.diff(self._model.tokenizer.tokenize(listed)[1]).astype(np.float32)
+        pieces = self.vocabulary.pieces(listed).astype(np.float32)
         return np.asarray(self._model.encode(listed) * pieces[:, None])
+
+
+def _words_of(texts: Sequence[str]) -> tuple[list[str], list[list[int]]]:
+    """Every word in the texts, and each text as places in that list. No text is left empty."""
+    listed = [words(text[:_MOST_CHARACTERS]) or [""] for text in texts]
+    rows = {word: row for row, word in enumerate(dict.fromkeys(chain(*listed)))}
+    return list(rows), [[rows[word] for word in text] for text in listed]
+
+
+def _pooled(vectors: Vectors, listed: list[list[int]]) -> Vectors:
+    by_place = 1 / (1 + np.arange(max(map(len, listed)), dtype=np.float32) / _LEAD_WORDS)
+    return unit(np.array([by_place[: len(rows)] @ vectors[rows] for rows in listed]))
+
+
+def _best_in_each(by_word: NDArray[np.floating], listed: list[list[int]]) -> Scores:
+    """From a row for each word of each text, to a column for each text."""
+    starts = np.cumsum([0, *map(len, listed[:-1])])
+    return np.asarray(np.maximum.reduceat(by_word, starts).T.clip(0, 1), float)

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from memem.mining.pipeline import MiningReport, Progress
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
-    from memem.upkeep.purge import PurgeReport
     from memem.upkeep.dream.run import DreamReport
+    from memem.upkeep.purge import PurgeReport
     from memem.upkeep.sharing import Shared
     from memem.upkeep.timeline import Timeline
     from memem.upkeep.verify import VerifyReport

@@ -255,7 +255,7 @@ def test_cortex_has_its_five_tools(start, shop, memory):
     assert "Prices are integer cents." in call("cortex_get_context")
     assert "Redis evicts." in call("cortex_search", query="carts")
     assert ids(call("cortex_get_decisions")) == [memory.recall("carts")[0].short_id]
-    assert "- decision: 1\n- convention: 1" in call("cortex_status")
+    assert re.search(r"(?s)2 in this project, 3 in all.*Health: \d+", call("cortex_status"))
     assert "'pattern'" in call("cortex_save_memory", type="idea", content="Words.", fails=True)
 
 

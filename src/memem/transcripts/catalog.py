@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from memem.errors import MememError
 from memem.settings import Settings
@@ -104,6 +104,31 @@ def find_history(settings: Settings) -> list[Path]:
         if os.access(extra, os.R_OK):
             found += filter(_holds_sessions, find_files(extra))
     return _distinct([path for path in found if os.path.isfile(path)])
+
+
+class HistoryPlaces:
+    """Where transcripts are or may come to be, for telling quickly whether a file is one."""
+
+    def __init__(self, settings: Settings) -> None:
+        extra = [(root, f"**/{name}") for root in _extra_folders(settings) for name in _CANDIDATES]
+        self._patterns: dict[Path, list[str]] = {}
+        for root, pattern in (*_locations(settings), *extra):
+            self._patterns.setdefault(root, []).append(pattern)
+
+    def roots(self) -> list[Path]:
+        """The folders that exist by now."""
+        return _distinct([root for root in self._patterns if os.path.isdir(root)])
+
+    def holds(self, root: Path, below: PurePath) -> bool:
+        """Whether a path below one of the roots is a transcript's."""
+        if _matches(below.name, _COMPANIONS) or set(below.parts) & set(_SKIPPED_FOLDERS):
+            return False
+        return any(
+            fnmatch(below.name, pattern[3:])
+            if pattern.startswith("**/")
+            else len(below.parts) == pattern.count("/") + 1 and below.match(pattern)
+            for pattern in self._patterns[root]
+        )
 
 
 def _locations(settings: Settings) -> Iterator[tuple[Path, str]]:

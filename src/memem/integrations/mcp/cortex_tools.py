@@ -10,8 +10,9 @@ from memem.index.filters import Filter
 from memem.integrations.mcp import replies
 from memem.integrations.mcp.tools import search
 from memem.integrations.mcp.workplace import Workplace
-from memem.store import Store
-from memem.vault.note import NOTE_TYPES, Note
+from memem.integrations.status import status
+from memem.text.plain import one_line
+from memem.vault.note import Note
 
 
 class CortexTools:
@@ -57,7 +58,18 @@ class CortexTools:
     def cortex_status(self) -> str:
         """How much is known about this project, and the memory's health."""
         with self._workplace.call() as call:
-            return call.store.read(lambda: _status(call.store))
+            found = status(call.store)
+            lines = [
+                f"Project: {found.project or 'none'}",
+                f"Memories: {found.project_memories} in this project, {found.memories} in all",
+                f"Episodes: {found.episodes}",
+                f"Last capture: {found.last_capture or 'none yet'}",
+                f"Health: {found.health.score} of 100",
+                *(f"- {part.name}: {part.score}, {part.detail}" for part in found.health.parts),
+                *(f"Fault: {fault}" for fault in found.faults),
+                f"Next for the user to fix: {found.health.next_fix or 'nothing'}",
+            ]
+            return "\n".join(one_line(render.inert(line)) for line in lines)
 
     def cortex_save_memory(
         self,
@@ -73,17 +85,3 @@ class CortexTools:
                 session=call.session.id,
             )
             return replies.saved(note)
-
-
-def _status(store: Store) -> str:
-    here = store.project()
-    counts = {
-        kind: store.index.count(Filter(projects=here.scope, types=(kind,))) for kind in NOTE_TYPES
-    }
-    lines = [
-        f"Project: {replies.echo(here.name)}",
-        f"Memories: {sum(counts.values()) - counts['episode']}",
-    ]
-    return "\n".join(
-        [*lines, *(f"- {kind}: {number}" for kind, number in counts.items() if number)]
-    )

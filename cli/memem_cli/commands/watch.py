@@ -1,0 +1,74 @@
+import json
+import signal
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memem import Settings
+from memem.text.plain import count, one_line
+from memem_cli.options import Group
+from memem_cli.output import console, say
+
+if TYPE_CHECKING:
+    from memem.integrations.watch import Activity
+
+GROUP = Group.ASSISTANTS
+
+_STYLES = {"memory": "green", "problem": "yellow", "watching": "dim", "skipped": "dim"}
+
+
+def command(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line an event.")] = False,
+) -> None:
+    """Capture conversations as they happen, for assistants that have no hooks. Ctrl-C stops it.
+
+    Example: `memem watch`
+    """
+    from memem.integrations.watch import watch
+
+    settings, stop = Settings.load(), threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    if as_json:
+        watch(settings, lambda activity: print(json.dumps(vars(activity)), flush=True), stop)
+        return
+    with _live_view() as show:
+        watch(settings, show, stop)
+
+
+@contextmanager
+def _live_view() -> "Iterator[Callable[[Activity], None]]":
+    """Events scroll by above a line of totals. It is drawn only when something happens."""
+    from rich.live import Live
+    from rich.text import Text
+
+    totals, sessions = Counter[str](), set[str]()
+
+    def summary() -> str:
+        captured = f"{count(totals['message'], 'message')} from {count(len(sessions), 'session')}"
+        return f"{captured} gave {count(totals['memory'], 'memory', 'memories')}."
+
+    def show(activity: "Activity") -> None:
+        totals.update({activity.kind: 1, "message": activity.messages})
+        sessions.update([activity.id] if activity.kind == "captured" else [])
+        moment = datetime.fromisoformat(activity.time).replace(tzinfo=UTC).astimezone()
+        line = f"{moment:%H:%M:%S}  {activity.kind:<8}  {one_line(_describe(activity))}"
+        live.update(Text(f"\nLive: {summary()} Ctrl-C stops.", "bold"))
+        say(line, _STYLES.get(activity.kind, ""))
+
+    with Live(console=console(), auto_refresh=False, transient=True) as live:
+        yield show
+    say(summary(), "bold")
+
+
+def _describe(activity: "Activity") -> str:
+    if activity.kind == "captured":
+        return f"{activity.project}: {count(activity.messages, 'message')} in {activity.text}"
+    if activity.kind == "memory":
+        return f"{activity.project}: {activity.text} [{activity.id[:8]}]"
+    return activity.text or "No assistant has a history yet; it is noticed when one appears."

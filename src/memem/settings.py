@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memem import files
+from memem.environment import find_state_dir as find_state_dir
+from memem.environment import full_path
+from memem.environment import variable_for as variable_for
 from memem.errors import MememError
 
 _DEFAULT_VAULT = "~/obsidian-brain"
@@ -54,14 +57,14 @@ class Settings:
         environ = dict(os.environ if environ is None else environ)
         home = Path(environ.get("HOME") or Path.home())
         state_dir = overrides.pop("state_dir", None) or find_state_dir(environ)
-        state_dir = _path(str(state_dir), home)
+        state_dir = full_path(str(state_dir), home)
         config = state_dir / "config.toml"
         values = {name: parse(name, raw, str(config)) for name, raw in read_config(config).items()}
         for name in OPTIONS:
             if variable := variable_for(name, environ):
                 values[name] = parse(name, environ[variable], variable)
         values |= {name: parse(name, raw, "the arguments") for name, raw in overrides.items()}
-        vault = _path(values.pop("obsidian_vault", _DEFAULT_VAULT), home)
+        vault = full_path(values.pop("obsidian_vault", _DEFAULT_VAULT), home)
         return cls(home=home, state_dir=state_dir, obsidian_vault=vault, environ=environ, **values)
 
     @classmethod
@@ -69,7 +72,7 @@ class Settings:
         """The state folder and nothing else, for repairing settings that cannot be read."""
         environ = dict(os.environ)
         home = Path(environ.get("HOME") or Path.home())
-        vault = _path(_DEFAULT_VAULT, home)
+        vault = full_path(_DEFAULT_VAULT, home)
         return cls(
             home=home, state_dir=find_state_dir(environ), obsidian_vault=vault, environ=environ
         )
@@ -107,29 +110,8 @@ CHOICES = {
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
-# Names and values that memem 2.9 used.
-_OLD_VARIABLES = {
-    "dir": ("CORTEX_DIR",),
-    "obsidian_vault": ("MEMEM_VAULT", "CORTEX_OBSIDIAN_VAULT", "CORTEX_VAULT"),
-    "extra_session_dirs": ("CORTEX_EXTRA_SESSION_DIRS",),
-    "llm_timeout": ("MEMEM_HAIKU_TIMEOUT",),
-}
+# Values that memem 2.9 used.
 _OLD_VALUES = {("injection_mode", "hybrid"): "auto", ("injection_mode", "always"): "auto"}
-
-
-def variable_for(name: str, environ: Mapping[str, str]) -> str | None:
-    """The environment variable that sets an option, if one does."""
-    variables = (f"MEMEM_{name.upper()}", *_OLD_VARIABLES.get(name, ()))
-    return next((variable for variable in variables if environ.get(variable)), None)
-
-
-def find_state_dir(environ: Mapping[str, str]) -> Path:
-    """The state folder. Finding it reads no settings, so it works when they are broken."""
-    home = Path(environ.get("HOME") or Path.home())
-    if variable := variable_for("dir", environ):
-        return _path(environ[variable], home)
-    current, old = home / ".memem", home / ".cortex"
-    return old if not current.exists() and old.is_dir() else current
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -178,9 +160,3 @@ def parse(name: str, raw: object, origin: str) -> Any:
     else:
         wanted = "text in quotes"
     raise MememError(f"Bad value {raw!r} for {name} in {origin}; use {wanted}.")
-
-
-def _path(text: str, home: Path) -> Path:
-    if text == "~" or text.startswith(("~/", "~\\")):
-        return home / text[2:]
-    return Path(os.path.abspath(text))

@@ -1,14 +1,14 @@
 """What a session is told when it starts, and a briefing on one subject."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from memem.context import render
 from memem.context.layout import FRAME_TOKENS, MOST_CHARACTERS, Briefing, Entry, Layout, listing
 from memem.context.past_sessions import PastSessions
 from memem.context.profile_entries import profile_entries
 from memem.index.filters import Filter
 from memem.store import Store
-from memem.vault.note import GLOBAL, Note
+from memem.vault.note import GLOBAL
 
 __all__ = ["Briefing", "query_context", "session_context"]
 
@@ -17,8 +17,9 @@ _LAST, _DECISIONS, _PROBLEMS = "Last session", "Recent decisions", "Open problem
 _CONVENTIONS, _OTHER = "Conventions", "Other notes"
 _RULES, _EPISODES = "Working rules", "Episode index"
 
-# No entry costs less, so a budget never needs more notes to choose from than this allows.
-_CHEAPEST_ENTRY = 15
+_MOST_CANDIDATES = 150
+# The index counts a note's terms: in its title too, and two for a Chinese character.
+_MOST_TERMS_A_TOKEN = 3
 _MOST_OTHER_NOTES = 5
 _MOST_HITS = 12
 
@@ -64,7 +65,7 @@ def _session_context(store: Store, shared: bool, without_session: str) -> Briefi
     for heading, name in (profiles if shared else {_USER: GLOBAL} | profiles).items():
         bullets = profile_entries(store, name, scope)
         layout.fill(settings.profile_tokens, {heading: bullets})
-        unlisted += len({entry for entry in bullets if not entry.note} - set(layout.entries()))
+        unlisted += len({entry for entry in bullets if not entry.note}.difference(layout.entries()))
 
     past = PastSessions(store, () if shared else scope, without=without_session)
     budget = settings.working_memory_tokens - FRAME_TOKENS
@@ -77,9 +78,12 @@ def _session_context(store: Store, shared: bool, without_session: str) -> Briefi
     }
     pinned = store.index.with_facet("pinned", "true", Filter(projects=scope))
     for note in pinned:
-        budget -= layout.add(_HEADINGS.get(note.type, _OTHER), _entry(note), budget)
+        budget -= layout.add(_HEADINGS.get(note.type, _OTHER), Entry(note=note), budget)
     budget = layout.fill(budget, {**working, _LAST: past.last()})
-    layout.fill(budget, {_OTHER: _other_notes(store, scope, layout.ids)})
+    others = (
+        e for e in _other_notes(store, scope, budget) if e.note and e.note.id not in layout.ids
+    )
+    layout.fill(budget, {_OTHER: islice(others, _MOST_OTHER_NOTES)})
 
     cited = "(SELECT count(*) FROM facets WHERE kind = 'cited' AND value = substr(id, 1, 8)) DESC"
     rules = _entries(store, scope, ("procedural",), cited, settings.rules_tokens)
@@ -100,36 +104,28 @@ _HEADINGS = {
 _MEMORY_TYPES = (*_HEADINGS, "fact", "insight", "bugfix")
 
 
-def _other_notes(store: Store, scope: tuple[str, ...], shown: set[str]) -> list[Entry]:
-    """A few facts and insights. Those about a file wait until that file is opened."""
+def _other_notes(store: Store, scope: tuple[str, ...], budget: int) -> Iterator[Entry]:
+    """Facts and insights. Those about a file or an error wait until they are called for."""
     order = "project = 'general', importance DESC"
-    notes = _notes(store, scope, ("fact", "insight"), order, len(shown) + 4 * _MOST_OTHER_NOTES)
-    others = [note for note in notes if note.id not in shown and not (note.paths or note.errors)]
-    return [_entry(note) for note in others[:_MOST_OTHER_NOTES]]
+    entries = _entries(store, scope, ("fact", "insight"), order, budget)
+    return (
+        entry for entry in entries if entry.note and not (entry.note.paths or entry.note.errors)
+    )
 
 
 def _entries(
     store: Store, scope: tuple[str, ...], types: tuple[str, ...], order: str, budget: int
 ) -> Iterator[Entry]:
-    limit = min(budget, MOST_CHARACTERS // 4) // _CHEAPEST_ENTRY + 1
-    notes = _notes(store, scope, types, order, max(0, limit))
-    return map(_entry, sorted(notes, key=lambda note: note.stale))
+    """The notes that might fit, in an order and then newest first; stale ones last.
 
-
-def _notes(
-    store: Store, scope: tuple[str, ...], types: tuple[str, ...], order: str, limit: int
-) -> list[Note]:
+    They are read a few at a time, as a budget is usually full after the first few.
+    """
     condition, values = store.index.condition(Filter(projects=scope, types=types))
     rows = store.index.db.execute(
-        f"SELECT number FROM notes WHERE {condition} ORDER BY {order}, created DESC, number DESC "
-        "LIMIT ?",
-        (*values, limit),
+        f"""SELECT number FROM notes INDEXED BY by_type WHERE {condition} AND length < ?
+        ORDER BY id IN (SELECT id FROM stale), {order}, created DESC, number DESC LIMIT ?""",
+        (*values, _MOST_TERMS_A_TOKEN * budget, _MOST_CANDIDATES),
     )
-    numbers = [number for (number,) in rows]
-    notes = store.index.by_number(numbers)
-    return [notes[number] for number in numbers if number in notes]
-
-
-def _entry(note: Note) -> Entry:
-    # A note that cannot fit is not worth the time that quoting it takes.
-    return Entry(render.whole(note) if len(note.body) <= MOST_CHARACTERS else note.body, note)
+    while numbers := [number for (number,) in rows.fetchmany(8)]:
+        notes = store.index.by_number(numbers)
+        yield from (Entry(note=notes[number]) for number in numbers if number in notes)

@@ -10,6 +10,8 @@ from memem.vault.note import Note
 
 # Claude Code passes on 10,000 UTF-16 code units, and of anything longer only the first 2,000.
 MOST_CHARACTERS = 9_500
+# After so many entries that did not fit, a budget counts as full.
+_MOST_MISSES = 15
 _LEFT_OUT = "{} left out; memory_search or `memem recall` finds them."
 FRAME_TOKENS = render.tokens(render.wrap([_LEFT_OUT.format("100,000 more notes")]))
 """What the wrapper and the count cost, which a briefing's main budget pays for."""
@@ -36,7 +38,8 @@ class Briefing(NamedTuple):
 
 
 class Entry(NamedTuple):
-    text: str
+    text: str = ""
+    """Without it, the note is quoted whole."""
     note: Note | None = None
 
 
@@ -50,14 +53,22 @@ class Layout:
 
     def fill(self, budget: int, sections: Mapping[str, Iterable[Entry]]) -> int:
         """Sections take turns, so that a long one starves no other. Returns the tokens left."""
+        misses = 0
         for turn in zip_longest(*sections.values()):
             for heading, entry in zip(sections, turn, strict=True):
-                if entry:
-                    budget -= self.add(heading, entry, budget)
+                if entry and not (entry.note and entry.note.id in self.ids):
+                    spent = self.add(heading, entry, budget)
+                    budget, misses = budget - spent, misses + (not spent)
+            if misses > _MOST_MISSES:
+                break
         return budget
 
     def add(self, heading: str, entry: Entry, budget: int) -> int:
         """The tokens that the entry took: none when it is there already, or does not fit."""
+        if entry.note and not entry.text:
+            if render.tokens(entry.note.body) > budget:  # spares quoting what cannot fit
+                return 0
+            entry = entry._replace(text=render.whole(entry.note))
         section = self._sections.setdefault(heading, [])
         text = f"{entry.text}\n" if section else f"\n## {heading}\n{entry.text}\n"
         cost, size = render.tokens(text), len(text.encode("utf-16-le")) // 2
@@ -86,10 +97,11 @@ class Layout:
 
 def listing(heading: str, notes: list[Note], budget: int, *, out_of: int = 0) -> Briefing:
     """Notes under one heading, best first. One that is too long for the budget is only named."""
-    layout, budget = Layout(), budget - FRAME_TOKENS
+    layout, whole_budget, budget = Layout(), budget, budget - FRAME_TOKENS
     for note in notes if budget > 0 else ():
-        could_fit = len(note.body) <= MOST_CHARACTERS
-        spent = could_fit and layout.add(heading, Entry(render.whole(note), note), budget)
-        pointer = f"{render.headline(note)} (too long to quote; memory_get or `memem show` has it)"
-        budget -= spent or layout.add(heading, Entry(pointer, note), budget)
+        spent = layout.add(heading, Entry(note=note), budget)
+        if not spent and (not layout.ids or render.tokens(note.body) > whole_budget // 2):
+            pointer = f"{render.headline(note)} (too long to quote; memory_get has it)"
+            spent = layout.add(heading, Entry(pointer, note), budget)
+        budget -= spent
     return layout.briefing(max(out_of, len(notes)) - len(layout.ids)) if layout.ids else Briefing()

@@ -46,7 +46,12 @@ class PastSessions:
         lines = [line for line in summary.split("\n") if not _repeats(line, given)]
         title = self._title(episode)
         text = "\n".join(lines if _key(title) in _key(" ".join(lines)) else [title, *lines])
-        return [Entry(f"- {render.label(episode)}\n{render.quote(text)}", episode)]
+        return [
+            Entry(
+                f"- {render.label(episode)}\n{render.quote(render.redacted(text, episode))}",
+                episode,
+            )
+        ]
 
     def index(self, shown: set[str]) -> list[Entry]:
         others = [note for note in self._episodes if note.id not in shown]

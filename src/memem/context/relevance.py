@@ -130,7 +130,8 @@ def _candidates(
     index: NoteIndex, counts: dict[str, int], where: Filter
 ) -> dict[int, dict[str, bool]]:
     """The terms of the likeliest notes. The commonest terms are slow to search, and add least."""
-    searched, postings = [], 0
+    searched: list[str] = []
+    postings = 0
     for term in sorted(counts, key=lambda term: (term in _ordinary(), counts[term]))[:_MOST_TERMS]:
         postings += counts[term]
         if postings <= _MOST_POSTINGS or not searched:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from memem.text.plain import one_line, printable, shorten
-from memem.text.redact import redact
 from memem.vault.note import Note
 
 OPENING = "<memem-memory>"
@@ -29,7 +28,7 @@ def tokens(text: str) -> int:
 
 
 def inert(text: str) -> str:
-    """Text with no secret, no invisible character, and no tag that could end our wrapper."""
+    """Text with no invisible character, and no tag that could end our wrapper."""
     text = printable(text)
     if not text.isascii():
         from unicodedata import category
@@ -37,8 +36,16 @@ def inert(text: str) -> str:
         # Joiners shape Persian words and emoji; other format characters only hide things.
         text = "".join(char for char in text if category(char) != "Cf" or char in "\u200c\u200d")
         text = re.sub("(?<=[!-~＜﹤])[\u200c\u200d]+", "", text)
-    text = redact(text)
-    return re.sub(_TAG, "&lt;", text) if "<" in text or not text.isascii() else text
+    return re.sub(_TAG, "&lt;", text) if any(mark in text for mark in "<＜﹤") else text
+
+
+def redacted(text: str, note: Note | None = None) -> str:
+    """What memem wrote was redacted then. A person's words were not, nor those of memem 2.9."""
+    if note and not note.protected and "-" not in note.id:  # 2.9's ids are UUIDs
+        return text
+    from memem.text.redact import redact
+
+    return redact(printable(text))
 
 
 def quote(text: str) -> str:
@@ -66,12 +73,12 @@ def text_of(note: Note) -> str:
 
 
 def whole(note: Note, *, project: bool = False) -> str:
-    return f"- {label(note, project=project)}\n{quote(text_of(note))}"
+    return f"- {label(note, project=project)}\n{quote(redacted(text_of(note), note))}"
 
 
 def headline(note: Note, *, project: bool = False, title: str = "") -> str:
     """One line that leads to a note without giving its text."""
-    words = shorten(inert(title or note.title), 120).replace('"', "'")
+    words = shorten(inert(redacted(title or note.title, note)), 120).replace('"', "'")
     return f'- {label(note, project=project)}: "{words}"'
 
 

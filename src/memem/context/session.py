@@ -9,9 +9,11 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 from zlib import crc32
 
-from memem.settings import Settings
+if TYPE_CHECKING:
+    from memem.settings import Settings
 
 _FOLDER = "sessions"
 _CURRENT_SECONDS = 86400
@@ -19,10 +21,17 @@ _KEPT_SECONDS = 30 * 86400
 _MOST_FILES = 50
 
 
+class State(Protocol):
+    """The one setting that a record needs."""
+
+    @property
+    def state_dir(self) -> Path: ...
+
+
 class SessionRecord:
     """`agent` names a subagent, whose context holds nothing that its parent was told."""
 
-    def __init__(self, settings: Settings, session: str, agent: str = "") -> None:
+    def __init__(self, settings: State, session: str, agent: str = "") -> None:
         self._settings, self.id, self._agent = settings, session, agent
         self.path = record_path(settings, session)
         self._rows = _read(self.path) if session else []
@@ -77,12 +86,14 @@ class SessionRecord:
             return
         self._rows += rows
         with suppress(OSError):  # a session that cannot be recorded is still told
-            with open(self._settings.state_path(_FOLDER, self.path.name), "a") as log:
+            self._settings.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(self.path, "a") as log:
                 log.write("".join(f"\n{json.dumps(row)}" for row in rows))
             os.utime(self.path)
 
 
-def current_session(settings: Settings, folder: Path) -> SessionRecord | None:
+def current_session(settings: "Settings", folder: Path) -> SessionRecord | None:
     """The session that is running in a folder: `.id` and `.files`. None when no hook saw one.
 
     Of several, it is the one whose client started this process, else the one last active.
@@ -95,25 +106,25 @@ def current_session(settings: Settings, folder: Path) -> SessionRecord | None:
         record = SessionRecord(settings, session)
         if record.folder and not record.value("ended"):
             there = f"{os.path.realpath(record.folder)}{os.sep}"
-            top = f"{record.value('top')}{os.sep}"
-            if here == there or (record.value("top") and here.startswith(top)):
+            top = record.value("top")
+            if here == there or (os.path.exists(f"{top}/.git") and here.startswith(top + os.sep)):
                 found.append(record)
     return next((r for r in found if r.value("client") in clients), found[0] if found else None)
 
 
-def record_path(settings: Settings, session: str) -> Path:
+def record_path(settings: State, session: str) -> Path:
     readable = "".join(char for char in session[:40] if char.isascii() and char.isalnum())
     checksum = crc32(session.encode(errors="replace"))
     return settings.state_dir / _FOLDER / f"{readable}-{checksum:08x}.log"
 
 
-def prune(settings: Settings) -> None:
+def prune(settings: State) -> None:
     """Drop the records of sessions that their client has deleted by now."""
     for path in set(_records(settings)) - set(_records(settings, newer_than=_KEPT_SECONDS)):
         path.unlink(missing_ok=True)
 
 
-def _records(settings: Settings, newer_than: float = float("inf")) -> list[Path]:
+def _records(settings: State, newer_than: float = float("inf")) -> list[Path]:
     """The most recently active first."""
     ages = {}
     with suppress(OSError):

@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 3
+VERSION = 4
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -24,6 +24,9 @@ CREATE INDEX by_id ON notes (id);
 CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);
+CREATE INDEX by_type ON notes (  -- all that a briefing needs to choose and count its notes
+    type, area, status, project, checkout, shadowed, importance, created, length, id
+);
 CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
 CREATE TABLE records (number INTEGER PRIMARY KEY, record TEXT);
 CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value, number))

@@ -1,7 +1,6 @@
 """Small operations on plain text."""
 
 import re
-from hashlib import blake2b
 
 # Terminal escapes, control characters, direction overrides and halves of surrogate pairs.
 _UNPRINTABLE = (
@@ -37,6 +36,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def digest(*parts: str, length: int = 12) -> str:
     """A short stable hash. It starts with a letter, so every YAML reader takes it as text."""
+    from hashlib import blake2b  # it loads OpenSSL, which hooks can do without
+
     data = "\0".join(parts).encode(errors="surrogatepass")
     hashed = blake2b(data, digest_size=20).hexdigest()
     return "abcdef"[int(hashed[-4:], 16) % 6] + hashed[: length - 1]
@@ -44,5 +45,7 @@ def digest(*parts: str, length: int = 12) -> str:
 
 def text_key(*parts: str) -> int:
     """A hash of a text that fits an SQLite integer, for caching what is computed from it."""
+    from hashlib import blake2b
+
     hashed = blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(hashed, signed=True)

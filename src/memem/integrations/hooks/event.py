@@ -16,6 +16,7 @@ EVENTS = {
 """Each `memem hook EVENT`, with Claude Code's name for it."""
 QUEUEING = ("stop", "stop-failure", "pre-compact", "session-end")
 """These never reply: Claude Code takes any output as a reason for another turn, or as an error."""
+TOOL_EVENTS = ("pre-tool", "post-tool", "tool-failure")
 
 
 def event_named(name: str) -> str:
@@ -23,6 +24,17 @@ def event_named(name: str) -> str:
     plain = name.replace("-", "").replace("_", "").lower()
     known = (ours for ours, its in EVENTS.items() if plain in (ours.replace("-", ""), its.lower()))
     return next(known, "")
+
+
+class Call(NamedTuple):
+    """How `memem hook` was run."""
+
+    name: str
+    client: str
+    others: list[str]
+    """The other arguments."""
+    payload: dict[str, Any] | None
+    """None when the input is broken."""
 
 
 class Event(NamedTuple):
@@ -49,7 +61,7 @@ class Event(NamedTuple):
         paths += several if isinstance(several, list) else []
         # One script serves the four events that queue, and one handler the three of tools.
         stated = event_named(_text(payload, "hook_event_name"))
-        for kin in (QUEUEING, ("pre-tool", "post-tool", "tool-failure")):
+        for kin in (QUEUEING, TOOL_EVENTS):
             name = stated if name in kin and stated in kin else name
         return cls(
             name,

@@ -6,11 +6,13 @@ from pathlib import Path
 from zlib import crc32
 
 from memem.context.layout import Briefing, listing
+from memem.context.point_of_action import fixes_for, notes_about, top_of
 from memem.context.session import SessionRecord
 from memem.index.filters import Filter
 from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
+from memem.integrations.hooks.tools import touched_files
 from memem.settings import Settings
 from memem.store import Store
 from memem.vault.note import Note
@@ -27,6 +29,7 @@ class Teller:
         self.record = SessionRecord(settings, event.session, event.agent)
         self.store = Store(settings, Path(self.record.folder or folder))
         self.store.index.impatient = True
+        self._top = top_of(self.store)
         self._started = time.perf_counter()
 
     def session_start(self) -> str:
@@ -64,22 +67,15 @@ class Teller:
         return self._tell("Active Memory Slice", notes, "hook_auto", " ".join(words))
 
     def file_opened(self) -> str:
-        from memem.context.point_of_action import in_repository, notes_about
-
-        cwd = self.store.cwd / self.event.cwd
-        paths = [in_repository(self.store, path, cwd) for path in self.event.files]
-        for path in paths:
-            self.record.note(file=path)
-        opened = self.record.claim(f"file {path}" for path in paths)
-        paths = [path for path in paths if f"file {path}" in opened]
+        paths = touched_files(self.event, self.record, self._top)
+        first_opened = self.record.claim(paths)
+        paths = [path for path in paths if path in first_opened]
         notes = self._as_cached(
             lambda: [n for path in paths for n in notes_about(self.store, path)]
         )
         return self._tell("Notes about this file", notes, "hook_file", " ".join(paths))
 
     def command_failed(self) -> str:
-        from memem.context.point_of_action import fixes_for
-
         notes = self._as_cached(lambda: fixes_for(self.store, self.event.error))
         return self._tell("This error was seen before", notes, "hook_error", "")
 
@@ -145,10 +141,10 @@ class Teller:
         return briefing.text
 
     def _note_session(self) -> None:
-        checkout = self.store.checkout
         self.record.note(
             folder=str(self.store.cwd),
-            top=str(checkout.top) if checkout else "",
+            top=self._top,
+            cache=str(self.store.index.cache.path),
             client=self.settings.environ.get("CLAUDE_PID", ""),
             ended="",
         )

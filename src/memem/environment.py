@@ -1,0 +1,34 @@
+"""What the environment alone decides. A hook can ask this without loading the settings."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+# Names that memem 2.9 used.
+_OLD_VARIABLES = {
+    "dir": ("CORTEX_DIR",),
+    "obsidian_vault": ("MEMEM_VAULT", "CORTEX_OBSIDIAN_VAULT", "CORTEX_VAULT"),
+    "extra_session_dirs": ("CORTEX_EXTRA_SESSION_DIRS",),
+    "llm_timeout": ("MEMEM_HAIKU_TIMEOUT",),
+}
+
+
+def variable_for(name: str, environ: Mapping[str, str]) -> str | None:
+    """The environment variable that sets an option, if one does."""
+    variables = (f"MEMEM_{name.upper()}", *_OLD_VARIABLES.get(name, ()))
+    return next((variable for variable in variables if environ.get(variable)), None)
+
+
+def find_state_dir(environ: Mapping[str, str]) -> Path:
+    """The state folder. Finding it reads no settings, so it works when they are broken."""
+    home = Path(environ.get("HOME") or Path.home())
+    if variable := variable_for("dir", environ):
+        return full_path(environ[variable], home)
+    current, old = home / ".memem", home / ".cortex"
+    return old if not current.exists() and old.is_dir() else current
+
+
+def full_path(text: str, home: Path) -> Path:
+    if text == "~" or text.startswith(("~/", "~\\")):
+        return home / text[2:]
+    return Path(os.path.abspath(text))

@@ -1,0 +1,101 @@
+"""What each event leads to, and what becomes of a fault on the way."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from memem import faults
+from memem.context.session import SessionRecord
+from memem.errors import MememError
+from memem.integrations import queue
+from memem.integrations.hooks.event import EVENTS, QUEUEING, Call, Event, Reply
+from memem.settings import Settings, parse
+
+# Only these events show faults, and only their success ends one.
+_SHOWING = ("session-start", "prompt")
+# A fault in how a hook was called is over once a later hook has shown it.
+_CALL_FAULT = "hook-call"
+
+
+def handle(call: Call, event: Event) -> Reply:
+    settings, reply = Settings.defaults(), Reply()
+    try:
+        settings = _settings(settings)
+        if call.name == "statusline":
+            from memem.integrations.hooks.statusline import statusline
+
+            return Reply(notice=statusline(settings, call.payload or {}))
+        if settings.hook_disable:
+            _note_disabled(settings, event)
+            return reply
+        if call.name == "drain":
+            from memem.integrations.miner import drain
+
+            drain(settings, handed_over=call.others)
+            return reply
+        if event.name and call.payload is not None:
+            reply = Reply(_context(settings, event))
+    except Exception as error:
+        message = faults.record_error(settings, "hook", error)
+        if call.name == "statusline":
+            return Reply(notice=f"memem: inactive · fault: {message}")
+    if mistake := _mistake(call, event):
+        faults.record_error(settings, _CALL_FAULT, MememError(mistake))
+    elif event.name in _SHOWING and _is_watched(settings, call.client):
+        reply = reply._replace(notice=_notice(settings))
+    return reply
+
+
+def _settings(defaults: Settings) -> Settings:
+    """The variable that turns hooks off holds even when the other settings cannot be read."""
+    is_off = parse("hook_disable", os.environ.get("MEMEM_HOOK_DISABLE") or "0", "the environment")
+    return replace(defaults, hook_disable=True) if is_off else Settings.load()
+
+
+def _context(settings: Settings, event: Event) -> str:
+    # The launch folder: a payload's `cwd` follows the model's `cd`.
+    folder = Path(settings.environ.get("CLAUDE_PROJECT_DIR") or event.cwd or ".").absolute()
+    if event.name in QUEUEING:
+        if queue.add(settings, event, folder):
+            queue.start_miner(settings, folder)
+        return ""
+
+    from memem.integrations.hooks.telling import Teller
+
+    teller = Teller(settings, event, folder)
+    if event.name not in _SHOWING:
+        return teller.command_failed() if event.name == "tool-failure" else teller.file_opened()
+    context = teller.prompt() if event.name == "prompt" else teller.session_start()
+    faults.clear(settings, "hook")
+    return context
+
+
+def _note_disabled(settings: Settings, event: Event) -> None:
+    """Otherwise a later start would take this session for one that was interrupted."""
+    if event.name == "session-start":
+        SessionRecord(settings, event.session).note(disabled="yes")
+
+
+def _mistake(call: Call, event: Event) -> str:
+    if call.name == "drain":
+        return ""
+    if not event.name:
+        return f"There is no hook event {call.name!r}; use one of {', '.join(EVENTS)}."
+    if call.payload is None:
+        return f"The {event.name} hook was not given a JSON object; `memem doctor` checks hooks."
+    if call.others:
+        return f"The {event.name} hook ignored {' '.join(call.others)}; take that off its command."
+    return ""
+
+
+def _is_watched(settings: Settings, client: str) -> bool:
+    """Whether a person would see a notice, which is given only once."""
+    unattended = settings.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    return not unattended and client not in ("cursor", "cline")
+
+
+def _notice(settings: Settings) -> str:
+    unseen = faults.take_unseen(settings)
+    if any(fault.kind == _CALL_FAULT for fault in unseen):
+        faults.clear(settings, _CALL_FAULT)
+    return "\n".join(f"memem: {fault.message}" for fault in unseen)

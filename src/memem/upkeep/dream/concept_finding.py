@@ -18,7 +18,8 @@ _LONGEST_TEXT = 1_000
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.'’-][^\W{CJK}]+)*|[^\w\s`*\"']")
 _CJK_RUN = re.compile(f"[{CJK}]{{2,}}")
 _BEFORE_A_NOUN = frozenset(["the", "a", "an", "our", "its", "of", "for", "in", "on", "with", "use"])
-_NOUN_ENDING = re.compile(r"(?:[ts]ion|ment|ity|[ae]nce|ure|age|er|or|ics)s?$")
+_AFTER_A_SUBJECT = frozenset(["is", "are", "was", "has", "must", "uses", "needs", "runs", "goes"])
+_NOUN_ENDING = re.compile(r"(?:[ts]ion|ment|ity|[ae]nce|ics)s?$")
 _NOT_A_NOUN = re.compile(r"[^e]ed$|ly$|[ai]ble$|ful$|less$|['’]|^\d|^.{1,2}$")
 _GENERIC = """
 actual add already always another any app application approach argument available avoid back bad
@@ -36,7 +37,7 @@ start state step still string support sure system take text thing three time tru
 update usage use user using value variable version via want way week well within without work wrong
 write year
 使用 问题 修复 需要 可以 现在 文件 代码 项目 我们 决定 必须 不要 已经
-因为 所以 进行 时候 一个 默认 改为 改成
+因为 所以 进行 时候 一个 默认 改为 改成 部分 位于
 """
 _GRAMMAR = frozenset("的了是在和与或不要用为把被从到有都也就这那个们时后前上下中")
 
@@ -114,19 +115,20 @@ def _may_name(word: str) -> bool:
 
 def _as_a_noun(name: str, notes: list[Note]) -> str:
     """The name as it is spelt within a sentence, or "" when it is never used as a noun."""
-    key = key_of(name)
     if _CJK_RUN.search(name) or any(name in (*note.tags, *note.keys) for note in notes):
         return name
-    lead = re.compile(rf"(?i)([\w'’]+) [`*\"]*({re.escape(name)})(?![\w-])")
-    uses = [use for note in notes[:200] for use in lead.findall(_text(note))]
-    spelt = min((word for _, word in uses), key=lambda word: word != word.lower(), default="")
-    is_proper = spelt != spelt.lower() or name[1:] != name[1:].lower()
-    # With no sentence around it, a word that opens three titles is their subject.
-    opens = sum(f"{key_of(note.title)} ".startswith(f"{key} ") for note in notes[:200])
-    is_noun = any(before.lower() in _BEFORE_A_NOUN for before, _ in uses)
-    if is_proper or is_noun or _NOUN_ENDING.search(name) or (opens > 2 and name.endswith("s")):
-        return spelt or (name if is_proper else name.lower())
-    return ""
+    word = re.escape(name)
+    around = re.compile(rf"(?i)(?<![\w-])(?:([\w'’]+) )?[`*]*({word})(?![\w-])[`*]* ?(\w*)")
+    uses = [use for note in notes[:200] for use in around.findall(_text(note))]
+    within = [word for before, word, _ in uses if before] or [name[0].lower() + name[1:]]
+    spelt = name if name[1:2].isupper() else min(within, key=lambda word: word != word.lower())
+    is_proper = all(word != word.lower() for word in spelt.split())
+    # "The queue is", "for the queue."; but not "a recent trip".
+    heads_a_phrase = any(
+        after in _AFTER_A_SUBJECT or (before.lower() in _BEFORE_A_NOUN and not content_terms(after))
+        for before, _, after in uses
+    )
+    return spelt if is_proper or heads_a_phrase or _NOUN_ENDING.search(name) else ""
 
 
 def _preference(candidate: tuple[str, set[str]]) -> tuple[float, int, str]:

@@ -21,7 +21,9 @@ def nearest(texts: Sequence[Counter[str]]) -> list[list[tuple[int, float]]]:
     rows = np.repeat(np.arange(len(texts)), sizes)
     frequency = np.bincount(columns)
     counts = np.array([count for text in texts for count in text.values()], float)
-    weights = (1 + np.log(counts)) * np.log1p((len(texts) + 10) / frequency[columns])
+    # In a small project, a term that two texts share must weigh as much as one that neither does.
+    rarity = np.log1p((len(texts) + 10) / np.maximum(frequency, 2))
+    weights = (1 + np.log(counts)) * rarity[columns]
     weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
 
     by_term, ends = np.argsort(columns, kind="stable"), np.cumsum(frequency)[:-1]

@@ -49,6 +49,12 @@ def _merge_repeat(night: Night, pair: Pair) -> bool:
     # The one that adds nothing goes. When neither adds anything, ours goes, else the newer.
     options = [(newer, older)] * (verdict.newer is Relation.SAME)
     options += [(older, newer)] * (verdict.older is Relation.SAME)
+    # A person who edits a note's text often leaves its old title, which then proves nothing.
+    options = [
+        (note, keeper)
+        for note, keeper in options
+        if not keeper.protected or compare(note, replace(keeper, title="")) is Relation.SAME
+    ]
     if options:
         note, keeper = min(options, key=lambda option: option[0].protected)
         if not note.protected:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from memem.mining.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.upkeep.dream.run import DreamReport
+    from memem.upkeep.export import Exported
+    from memem.upkeep.migrate import MigrationReport
     from memem.upkeep.purge import PurgeReport
     from memem.upkeep.sharing import Shared
     from memem.upkeep.timeline import Timeline
@@ -256,6 +258,44 @@ class Memem:
         from memem.upkeep.verify import verify
 
         return verify(self.store, project=project, team=team)
+
+    def migrate(
+        self,
+        kind: str = "memem",
+        paths: PathArgument | Iterable[PathArgument] = (),
+        *,
+        project: str | None = None,
+        exclude: Iterable[str] = (),
+        apply: bool = False,
+    ) -> "MigrationReport":
+        """Import from `memem` 2.9, `cortex`, `claude`, `rules`, `adr` or `jsonl`, or preview it."""
+        from memem.upkeep.migrate import migrate
+
+        given = [paths] if isinstance(paths, str | PathLike) else paths
+        sources = [self.store.cwd / path for path in given]
+        return migrate(
+            self.store, kind, sources, project=project, exclude=_several(exclude), apply=apply
+        )
+
+    def export(
+        self,
+        format: str | None = None,
+        *,
+        output: PathArgument | None = None,
+        project: str | None = None,
+        type: str | None = None,
+        tag: str | None = None,
+        since: When = None,
+        until: When = None,
+        superseded: bool = False,
+    ) -> "Exported":
+        """Notes as `markdown`, `madr` or `jsonl`. Without `output`, the result holds the text."""
+        from memem.upkeep.export import export
+
+        where = self.store.read(
+            lambda: self._filter(project, type, tag, None, since, until, None, superseded)
+        )
+        return export(self.store, where, format, self.store.cwd / output if output else None)
 
     def purge(
         self,

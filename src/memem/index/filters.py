@@ -53,6 +53,15 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
     facet = "number IN (SELECT number FROM facets WHERE kind = ? AND {})"
     if where.types:
         require(f"type IN ({', '.join('?' * len(where.types))})", *where.types)
+    if "episode" in where.types and not where.superseded:
+        # Once a session is migrated, its episode holds the summary that memem 2.9 wrote of it.
+        require(
+            """NOT (area = 'memories' AND type = 'episode'
+            AND EXISTS (SELECT 1 FROM facets WHERE kind = 'tag' AND number = notes.number
+                AND value = 'session:' || lower(notes.session))
+            AND EXISTS (SELECT 1 FROM notes AS whole INDEXED BY by_session
+                WHERE session = notes.session AND area = 'episodes'))"""
+        )
     if where.tag:
         require(facet.format("value = ?"), "tag", where.tag.lstrip("#").casefold())
     if where.path:

@@ -14,6 +14,7 @@ from memem.mining.echoes import Echoes
 from memem.mining.exclusion import Exclusions
 from memem.mining.naming import free_path, new_id
 from memem.mining.summary import summarise
+from memem.mining.takeover import Takeover, from_offset
 from memem.projects import pages
 from memem.projects.git import find_checkout
 from memem.projects.registry import Project
@@ -50,7 +51,9 @@ class Captured:
     problems: list[str] = field(default_factory=list)
 
 
-def capture(store: Store, operation: Operation, session: Session) -> Captured:
+def capture(
+    store: Store, operation: Operation, session: Session, takeover: Takeover | None = None
+) -> Captured:
     session = replace(session, id=one_line(redact(session.id)), cwd=printable(session.cwd))
     project, position, refusal = store.read(partial(_standing, store, session), refresh=False)
     exclusions = Exclusions(store.settings, session, project)
@@ -58,11 +61,12 @@ def capture(store: Store, operation: Operation, session: Session) -> Captured:
         return Captured(skipped=refusal or exclusions.reason)
 
     reading = Reading(position)
+    takeover = takeover or (Takeover() if position else from_offset(store.settings, session))
     result, citations = Captured(problems=reading.problems), Citations(store, session)
     for batch, is_last in _batches(store, session, reading, exclusions):
         if not is_last or batch or (position and reading.position != position):
             reached = reading.position if is_last else ""
-            stage = partial(_stage, store, session, citations, batch, reached)
+            stage = partial(_stage, store, session, citations, takeover, batch, reached)
             added, cited = store.commit(operation, stage)
             result.messages += added
             if cited:
@@ -177,12 +181,14 @@ def _stage(
     store: Store,
     session: Session,
     citations: Citations,
+    takeover: Takeover,
     batch: list[Message],
     position: str,
     changes: Changes,
 ) -> tuple[int, list[str]]:
     parts = episodes_of(store.index, session.id)
     project = store.projects.named(parts[-1].project) if parts else _project_of(store, session)
+    project = project if parts else takeover.project or project
     text = changes.require(parts[-1].path) if parts else ""
     earlier = parse_episode(text, parts[-1].path) if parts else None
     cancelled = {message.id for message in batch if message.role == "cancelled"}
@@ -199,7 +205,8 @@ def _stage(
         text = episode_format.leave_out(text, cancelled)
     text = episode_format.append_messages(text, new)
     episode = parse_episode(text, path)
-    cited = citations.among(new, known=episode.head.items("cited"))
+    unmined = (message for message in new if message.id not in takeover.mined)
+    cited = citations.among(unmined, known=episode.head.items("cited"))
     properties = {
         "updated": max(episode.head.stamp("updated"), *_times(session, new), ""),
         "captured": position,
@@ -207,7 +214,7 @@ def _stage(
     }
     if new or cancelled:
         text = extend_overview(text, episode)
-    changes.write(path, set_properties(text, properties))
+    changes.write(path, takeover.applied_to(set_properties(text, properties)))
     return len(new), cited
 
 

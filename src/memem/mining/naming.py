@@ -21,13 +21,23 @@ def new_id(index: NoteIndex, *seed: str, taken: frozenset[str] = frozenset()) ->
         )
         if hashed[:8] not in taken and not used:
             break
+    return as_id(hashed)
+
+
+def as_id(hashed: str) -> str:
     return f"{hashed[:8]}-{hashed[8:12]}-{hashed[12:16]}-{hashed[16:20]}-{hashed[20:]}"
 
 
-def free_path(index: NoteIndex, changes: Changes, area: str, title: str) -> Path:
-    """A path named after the title. The name is unique in the vault, so a bare link finds it."""
+def free_path(
+    index: NoteIndex, changes: Changes, area: str, title: str, staged: set[str] | None = None
+) -> Path:
+    """A path named after the title. The name is unique in the vault, so a bare link finds it.
+
+    Whoever names many notes before writing them keeps their casefolded names in `staged`.
+    """
     base = file_name(title)
-    staged = {path.stem.casefold() for path, _, after in changes.staged() if after is not None}
+    if staged is None:
+        staged = {path.stem.casefold() for path, _, after in changes.staged() if after is not None}
     for number in count(1):
         name = base if number == 1 else f"{base} {number}"
         path = changes.root / area / f"{name}.md"

@@ -19,6 +19,7 @@ LINE_LIMIT = 32 * MEGABYTE
 DOCUMENT_LIMIT = 256 * MEGABYTE
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _SAMPLE = 4096
+_UNCHECKED = "migrated"
 _POSITION = re.compile(r"p(\d{1,18})-(\d{1,18})-(\d{1,18})-(\w+)")
 _decode = json.JSONDecoder(strict=False).decode
 
@@ -166,11 +167,17 @@ def version(path: Path) -> str:
         raise unreadable(path, error) from None
 
 
+def position_after(offset: int) -> str:
+    """The position for a file that another tool has read this far, and that may not be at hand."""
+    return f"p0-1-{offset}-{_UNCHECKED}"
+
+
 def _resume(file: BinaryIO, position: str) -> tuple[int, int, int]:
     """The offset and line number to replay from, and the offset up to which all was read."""
     if match := _POSITION.fullmatch(position):
         restart, number, end = map(int, match.groups()[:3])
-        if restart <= end <= file.seek(0, io.SEEK_END) and match[4] == _fingerprint(file, end):
+        is_within = restart <= end <= file.seek(0, io.SEEK_END)
+        if is_within and match[4] in (_UNCHECKED, _fingerprint(file, end)):
             return restart, number, end
     return 0, 1, 0
 

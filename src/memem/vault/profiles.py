@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memem import files
 from memem.text.markdown import defuse, link_targets, newline_of, restore, wikilink
 from memem.text.plain import one_line
-from memem.vault.changes import Changes
 from memem.vault.document import parse_document
-from memem.vault.layout import PROFILES, file_name
+from memem.vault.layout import PROFILES, PROJECTS, file_name
 from memem.vault.note import GLOBAL, Note
+
+if TYPE_CHECKING:
+    from memem.vault.changes import Changes
 
 USER_SECTIONS = ("Preferences", "Conventions", "Environment")
 PROJECT_SECTIONS = ("Identity", "Stack & Structure", "Conventions")
@@ -32,7 +35,13 @@ def profile_path(root: Path, project: str) -> Path:
     name = "user" if project == GLOBAL else file_name(project).lower().replace(" ", "-")
     if name == "user" and project != GLOBAL:
         name = "user-project"
-    return root / PROFILES / f"profile_{name}.md"
+    path = root / PROFILES / f"profile_{name}.md"
+    # memem 2.9 wrote `my_app` as `my-app`.
+    slug = re.sub("[^a-z0-9]+", "-", name).strip("-")
+    old = path.with_name(f"profile_{slug}.md")
+    if slug in (name, "user") or not name.isascii() or path.exists() or not old.exists():
+        return path
+    return path if (root / PROJECTS / f"{slug}.md").exists() else old
 
 
 def read_profile(root: Path, project: str) -> list[Bullet]:
@@ -51,7 +60,7 @@ def bullets_in(text: str) -> list[Bullet]:
     return bullets
 
 
-def add_bullet(changes: Changes, project: str, section: str, text: str, source: str = "") -> None:
+def add_bullet(changes: "Changes", project: str, section: str, text: str, source: str = "") -> None:
     path = profile_path(changes.root, project)
     profile = changes.read(path) or _new_profile(project)
     words = defuse(one_line(text))
@@ -69,7 +78,7 @@ def add_bullet(changes: Changes, project: str, section: str, text: str, source: 
     changes.write(path, f"{profile[:end]}{heading}- {words}{link}{newline}{profile[end:]}")
 
 
-def remove_bullet(changes: Changes, note: Note) -> None:
+def remove_bullet(changes: "Changes", note: Note) -> None:
     """Take out the bullet that stands for a memory, if there is one."""
     path = profile_path(changes.root, note.project)
     if profile := changes.read(path):

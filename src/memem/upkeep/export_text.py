@@ -1,0 +1,32 @@
+"""A note's words for readers outside the vault."""
+
+import re
+
+from memem.text.markdown import defuse, rewrite_links
+from memem.text.plain import printable
+from memem.text.redact import redact
+from memem.upkeep.migrate.outline import masked
+from memem.vault.note import Note
+
+_UNDECIDED = ("proposed", "draft", "on-hold", "pending")
+
+
+def portable(text: str, *, below: int = 0) -> str:
+    """No secrets, no wikilinks, nothing that hides what follows, and no heading above `below`."""
+    text = rewrite_links(redact(printable(text)), lambda name, anchor, label: label or name)
+    headings = list(re.finditer(r"(?m)^#{1,6}(?= )", masked(text))) if below else []
+    shift = max(0, below + 1 - min((len(heading[0]) for heading in headings), default=0))
+    for heading in reversed(headings):
+        marks = "#" * min(6, len(heading[0]) + shift)
+        text = text[: heading.start()] + marks + text[heading.end() :]
+    fences = re.findall(r"(?m)^[ \t]*(`{3,}|~{3,})[^`\n]*$", text)
+    if len(fences) % 2 and masked(f"{text}\n\n").endswith("\x01"):
+        text += f"\n{fences[-1]}"
+    return re.sub(r"\\(?=<(?:https?|mailto):)", "", defuse(text))
+
+
+def standing(note: Note) -> str:
+    """Its status in the words of a decision record."""
+    if note.active:
+        return next((tag.replace("-", " ") for tag in note.tags if tag in _UNDECIDED), "accepted")
+    return "rejected" if "rejected" in note.tags else note.status

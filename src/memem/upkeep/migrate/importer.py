@@ -1,0 +1,233 @@
+"""Putting a source's notes into the vault, each once, and none that was purged."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+
+from memem import clock
+from memem.mining.naming import as_id, free_path
+from memem.mining.notebook import Notebook, Origin
+from memem.projects import pages
+from memem.projects.registry import Project
+from memem.text.markdown import rewrite_links, wikilink
+from memem.text.plain import digest, printable, shorten
+from memem.text.redact import redact
+from memem.upkeep.migrate.run import Found, Migrated, Run
+from memem.vault import note_format, profiles
+from memem.vault.changes import Changes
+from memem.vault.document import Value, parse_document, set_properties
+from memem.vault.layout import EPISODES, MEMORIES
+from memem.vault.note import GLOBAL, Note
+
+
+@dataclass
+class _Placed:
+    found: Found
+    id: str
+    outcome: str
+    """Also `unchanged` and `purged`, which are only counted."""
+    path: Path | None = None
+
+
+def import_notes(run: Run, found: list[Found]) -> None:
+    if not found:
+        return
+    placed = run.step(lambda changes: _Import(run, changes).stage(found))
+    for entry in placed:
+        run.report.unchanged += entry.outcome == "unchanged"
+        run.report.purged += entry.outcome == "purged"
+        if entry.outcome in ("added", "updated", "kept"):
+            note = entry.found
+            listed = Migrated(entry.outcome, entry.id, note.type, note.project.name, note.title)
+            run.report.notes.append(listed)
+        if run.report.applied and entry.outcome == "added" and entry.found.text and entry.path:
+            _date_by_file(entry.path, entry.found.created)
+
+
+class _Import:
+    def __init__(self, run: Run, changes: Changes) -> None:
+        self._run, self._store, self._changes = run, run.store, changes
+        self._forgotten = run.forgotten
+        own = "checkout = '' AND NOT shadowed AND area IN ('memories', 'episodes', 'review')"
+        notes = run.store.index.load(own, []).values()
+        self._by_id = {note.id: note for note in notes}
+        self._wordings = {_wording(n.project, n.title, n.body): (n.id, n.path) for n in notes}
+        self._names: set[str] = set()
+        self._seen: dict[str, str] = {}
+        self._projects: dict[str, Project] = {}
+
+    def stage(self, found: list[Found]) -> list[_Placed]:
+        """Every note is placed before any is written, so that they can link to each other."""
+        placed = [self._place(self._cleaned(note)) for note in found]
+        known = {
+            (entry.found.project.name, name.casefold()): entry
+            for entry in placed
+            for name in (*entry.found.aliases, entry.found.key)
+        }
+        moved = {PurePosixPath(e.found.file).stem.casefold(): e for e in placed if e.found.text}
+        for entry in placed:
+            if entry.outcome == "added" and entry.found.text:
+                self._copy(entry, moved)
+            elif entry.outcome in ("added", "updated"):
+                self._write(entry, known)
+        return placed
+
+    def _cleaned(self, note: Found) -> Found:
+        def clean(text: str) -> str:
+            return self._forgotten.conceal(redact(text))
+
+        def value(stored: Value) -> Value:
+            if isinstance(stored, str):
+                return clean(stored)
+            return stored if stored is None or isinstance(stored, int) else [*map(clean, stored)]
+
+        return replace(
+            note,
+            title=shorten(clean(note.title), 300 if note.text else 120),
+            body=clean(printable(note.body)).strip(),
+            properties={key: value(stored) for key, stored in note.properties.items()},
+            text=clean(note.text),
+        )
+
+    def _place(self, note: Found) -> _Placed:
+        wording = _wording(note.project.name, note.title, note.body)
+        key = note.key or wording[1]
+        ids = [as_id(digest(name.casefold(), key, length=32)) for name in note.project.names]
+        note_id = note.id or next((known for known in ids if known in self._by_id), ids[0])
+        if self._seen.setdefault(note_id, wording[1]) != wording[1] and not note.id:
+            note_id = as_id(digest(note_id, wording[1], length=32))  # a namesake in the source
+        if self._run.is_excluded(note_id):
+            return _Placed(note, note_id, "excluded")
+        if existing := self._by_id.get(note_id):
+            return _Placed(note, note_id, self._compared(note, existing), existing.path)
+        if self._run.was_purged(note, note_id):
+            return _Placed(note, note_id, "purged")
+        twin = self._wordings.get(wording)
+        if twin and (not note.id or twin[0] == note_id):
+            return _Placed(note, twin[0], "unchanged", twin[1])
+        path = self._free_path(note)
+        self._wordings[wording] = (note_id, path)
+        if note.text and not note.id:  # such a note is known by its path
+            note_id = digest(path.relative_to(self._store.root).as_posix(), length=16)
+        return _Placed(note, note_id, "added", path)
+
+    def _compared(self, note: Found, existing: Note) -> str:
+        """A note follows its source, until a person edits it or something retires it."""
+        stored = parse_document(self._changes.require(existing.path)).text("source_hash")
+        if stored == _source_hash(note) or (note.id and existing.body == note.body):
+            return "unchanged"
+        follows = stored and not note.id and existing.active and existing.type != "episode"
+        return "updated" if follows and not existing.protected else "kept"
+
+    def _free_path(self, note: Found) -> Path:
+        root, index = self._store.root, self._store.index
+        if note.file:
+            path = root / note.file
+            is_free = path.stem.casefold() not in self._names and not index.named(path.stem)
+            # Namesakes in different folders came that way, and keep their names.
+            if (is_free or not note.id) and self._is_unused(path):
+                self._names |= {path.stem.casefold(), note.file.casefold()}
+                return path
+            area, title = path.parent.relative_to(root).as_posix(), path.stem
+        elif note.type == "episode":
+            area, title = EPISODES, f"{note.created[:10]} {note.title}"
+        else:
+            area, title = MEMORIES, note.title
+        path = free_path(index, self._changes, area, title, self._names)
+        self._names |= {path.stem.casefold(), path.relative_to(root).as_posix().casefold()}
+        return path
+
+    def _is_unused(self, path: Path) -> bool:
+        name = path.relative_to(self._store.root).as_posix().casefold()
+        return name not in self._names and not os.path.lexists(path)
+
+    def _copy(self, entry: _Placed, moved: dict[str, _Placed]) -> None:
+        def relinked(name: str, anchor: str, label: str) -> str | None:
+            path = moved[name.casefold()].path if name.casefold() in moved else None
+            is_renamed = path and path.stem.casefold() != name.casefold()
+            return wikilink(path.stem + anchor, label) if path and is_renamed else None
+
+        assert entry.path
+        if parse_document(entry.found.text).text("hub"):
+            self._recorded(entry.found.project)
+        self._changes.write(entry.path, rewrite_links(entry.found.text, relinked))
+
+    def _write(self, entry: _Placed, known: dict[tuple[str, str], _Placed]) -> None:
+        note, path = entry.found, entry.path
+        assert path
+
+        def relinked(name: str, anchor: str, label: str) -> str | None:
+            target = known.get((note.project.name, name.casefold()))
+            if target and target.path:
+                return wikilink(target.path.stem + anchor, label)
+            is_test = name != name.lstrip('-!$"')  # a shell's `[[ -f x ]]`
+            return None if is_test or self._store.index.named(name) else label or name
+
+        body, project = rewrite_links(note.body, relinked), self._recorded(note.project)
+        properties: dict[str, Value] = {
+            "title": note.title,
+            "memory_type": note.type,
+            "project": project.name,
+            "hub": note_format.hub_link(project.name),
+            **note.properties,
+            "imported_from": self._forgotten.conceal(self._store.projects.portable(note.source)),
+            "source_hash": _source_hash(note),
+        }
+        successor = known.get((note.project.name, note.successor.casefold()))
+        if note.successor and successor and successor.path and successor is not entry:
+            properties["invalid_at"] = max(successor.found.created, note.created) or clock.now()
+            properties |= {"replaced_by": successor.id, "successor": wikilink(successor.path.stem)}
+        if entry.outcome == "updated":
+            text = note_format.replace_body(self._changes.require(path), body, path)
+            lists = ("tags", "keys", "paths")
+            own = parse_document(text)
+            for key in filter(properties.get, lists):
+                properties[key] = tuple(dict.fromkeys((*own.items(key), *properties[key])))  # type: ignore[misc]
+            kept = {key: value for key, value in properties.items() if value}
+            self._changes.write(path, set_properties(text, kept))
+        else:
+            origin = {"created": note.created or clock.now(), "source_type": "import"}
+            text = note_format.compose({"id": entry.id, **properties, **origin}, body, path)
+            self._changes.write(path, text)
+        if note.type == "preference":
+            document = parse_document(self._changes.require(path))
+            written = note_format.read_note(document, path, root=self._store.root)
+            list_in_profile(self._run, self._changes, written, replace_bullet=True)
+
+    def _recorded(self, project: Project) -> Project:
+        if project.name not in self._projects:
+            store = self._store
+            recorded = pages.record(self._changes, store.settings, store.projects, project)
+            self._projects[project.name] = recorded
+        return self._projects[project.name]
+
+
+def list_in_profile(
+    run: Run, changes: Changes, note: Note, section: str = "", *, replace_bullet: bool = False
+) -> None:
+    if replace_bullet:
+        profiles.remove_bullet(changes, note)
+    if note.active:
+        Notebook(run.store, changes, Origin("import", Project(GLOBAL))).list_in_profile(
+            note, section
+        )
+
+
+def _wording(project: str, title: str, body: str) -> tuple[str, str]:
+    """Exact but for spacing: a looser match would lose a note that differs in a sign."""
+    return project.casefold(), digest(*(body.split() or [title]), length=24)
+
+
+def _source_hash(note: Found) -> str:
+    standing = [str(note.properties.get(key) or "") for key in ("status", "tags")]
+    return digest(note.title, *note.body.split(), *standing, note.successor, length=8)
+
+
+def _date_by_file(path: Path, created: str) -> None:
+    """A note that states no date has its file's. Setting that keeps its bytes as they are."""
+    with suppress(OSError, ValueError):
+        if not parse_document(path.read_text("utf-8")).stamp("created"):
+            moment = datetime.fromisoformat(created).replace(tzinfo=UTC).timestamp()
+            os.utime(path, (moment, moment))

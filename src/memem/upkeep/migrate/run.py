@@ -1,0 +1,167 @@
+"""What each source is given, and what it gives back."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from memem import clock, files
+from memem.index.ingest import MAX_NOTE_BYTES
+from memem.projects.git import find_checkout
+from memem.projects.registry import Project
+from memem.store import Store
+from memem.text.plain import printable
+from memem.vault.changes import Changes
+from memem.vault.document import Value
+from memem.vault.forgotten import Forgotten, fingerprint, note_hash, read_forgotten, session_hash
+from memem.vault.journal import Operation
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found:
+    """One note of a source."""
+
+    title: str
+    body: str
+    project: Project
+    source: Path
+    key: str = ""
+    """What it is known by in its source, however its text changes. By default, its text."""
+    aliases: tuple[str, ...] = ()
+    """Other names by which its source's wikilinks reach it."""
+    id: str = ""
+    """Where the source keeps one of ours."""
+    type: str = "fact"
+    created: str = ""
+    properties: Mapping[str, Value] = field(default_factory=dict)
+    successor: str = ""
+    """The key of the note that replaced it."""
+    file: str = ""
+    """With `text`: its place in the vault."""
+    text: str = ""
+    """The whole file, when it is a note of ours already."""
+
+
+@dataclass(frozen=True)
+class Migrated:
+    outcome: str
+    """`added`, `updated`, or `kept` when the vault has a different version that stays."""
+    id: str
+    type: str
+    project: str
+    title: str
+
+
+@dataclass
+class MigrationReport:
+    source: str
+    applied: bool
+    notes: list[Migrated] = field(default_factory=list)
+    unchanged: int = 0
+    """Notes that the vault has already."""
+    purged: int = 0
+    """Notes and sessions that were left out because they were purged."""
+    sessions: int = 0
+    messages: int = 0
+    offsets: int = 0
+    citations: int = 0
+    aliases: list[str] = field(default_factory=list)
+    profile_bullets: list[str] = field(default_factory=list)
+    pages: list[str] = field(default_factory=list)
+    """Profiles, project pages and the like that came with an export."""
+    problems: list[str] = field(default_factory=list)
+    operation: str = ""
+    """The id to give `undo`, when anything changed."""
+
+    @property
+    def is_empty(self) -> bool:
+        notes = [note for note in self.notes if note.outcome != "kept"]
+        counts = (self.sessions, self.offsets, self.citations)
+        return not any((notes, *counts, self.aliases, self.profile_bullets, self.pages))
+
+
+@dataclass
+class Run:
+    store: Store
+    operation: Operation
+    report: MigrationReport
+    project: str | None
+    exclude: tuple[str, ...]
+
+    def step(self, stage: Callable[[Changes], T]) -> T:
+        if self.report.applied:
+            return self.store.commit(self.operation, stage)
+        # The index was brought up to date as the run began.
+        return self.store.read(lambda: stage(Changes(self.store.root)), refresh=False)
+
+    def skip(self, path: object, reason: str) -> None:
+        self.report.problems.append(printable(f"Left out {path}: {reason}."))
+
+    def is_excluded(self, note_id: str) -> bool:
+        return note_id.startswith(self.exclude)
+
+    @cached_property
+    def forgotten(self) -> Forgotten:
+        """As it was before this run: an export brings hashes that its own notes have outlived."""
+        return read_forgotten(self.store.root)
+
+    def was_purged(self, note: Found, note_id: str = "") -> bool:
+        hashes = {note_hash(note_id or note.id), fingerprint(note.body or note.title)}
+        if session := note.properties.get("source_session"):
+            hashes.add(session_hash(str(session)))
+        return not hashes.isdisjoint(self.forgotten.hashes)
+
+    def read(self, path: Path, limit: int = MAX_NOTE_BYTES) -> str | None:
+        """A source file's text. One that cannot be read is named, and the rest goes on."""
+        try:
+            if not path.is_file():
+                raise ValueError("it is not a file, or is a link that leads nowhere")
+            if path.stat().st_size > limit:
+                raise ValueError(f"it is over {limit // 1_000_000:,} MB; split it")
+            text = files.decode(path.read_bytes(), "strict")
+            if "\0" in text:
+                raise ValueError("it is not text")
+        except UnicodeError:
+            self.skip(path, "it is not UTF-8 text; save it as UTF-8")
+        except (OSError, ValueError) as error:
+            self.skip(path, getattr(error, "strerror", None) or str(error))
+        else:
+            return text
+        return None
+
+    def read_markdown(self, path: Path) -> str | None:
+        text = self.read(path)
+        return None if text is None else printable(text)
+
+    def files(self, folder: Path, *suffixes: str) -> Iterator[Path]:
+        """The files under a folder, in order, without hidden ones and installed packages."""
+
+        def unreadable(error: OSError) -> None:
+            self.skip(error.filename, error.strerror or str(error))
+
+        for parent, folders, names in (
+            os.walk(folder, onerror=unreadable) if folder.is_dir() else ()
+        ):
+            folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
+            wanted = (n for n in sorted(names) if n[0] != "." and n.lower().endswith(suffixes))
+            yield from (Path(parent, name) for name in wanted)
+
+    def project_of(self, folder: Path, *, is_its_own: bool = False) -> Project:
+        """`--project`; else the source's repository, the one we are in, or the source's folder."""
+        store = self.store
+        if self.project is not None:
+            return self.project_named(self.project)
+        if not is_its_own and store.checkout and not find_checkout(folder, store.settings.home):
+            folder = store.cwd
+        return store.read(lambda: store.projects.of_folder(folder), refresh=False)
+
+    def project_named(self, name: str) -> Project:
+        return self.store.read(lambda: self.store.projects.named(name), refresh=False)
+
+
+def modified(path: Path) -> str:
+    return min(clock.from_epoch(max(0, path.stat().st_mtime)), clock.now())

@@ -57,12 +57,17 @@ class Assistants:
         assert finished.returncode == 0, finished.stdout + finished.stderr
         return finished.stdout
 
-    def session(self, name, prompt, *, calls=(), options=()):
+    def session(self, name, prompt, *, calls=(), options=(), wait_for_tools=False):
         """The last request of a session in which the model makes these tool calls."""
 
         def script(request):
             done = len(request.tool_results)
-            return Step(tool_calls=[calls[done]]) if done < len(calls) else "Noted."
+            if done < len(calls):
+                return Step(tool_calls=[calls[done]])
+            if wait_for_tools and done < 60 and "memory_search" not in str(request.tools):
+                # Codex does not wait for its MCP servers to start.
+                return Step(tool_calls=[("exec_command", {"cmd": "sleep 0.5"})])
+            return "Noted."
 
         self.server.script = script
         self.server.requests.clear()
@@ -126,12 +131,13 @@ def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
     memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
     patch = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: tax.py\n@@\n-RATE = 19\n"
     edit = ("exec_command", {"cmd": f"{patch}+RATE = 7\n*** End Patch\nEND"})
-    asked = assistants.session("codex", "When does the staging database reset?", calls=[edit])
+    prompt = "When does the staging database reset?"
+    asked = assistants.session("codex", prompt, calls=[edit], wait_for_tools=True)
     assert "resets on Mondays" in asked.text
     assert "set by law" in asked.text
     assert any("memory_search" in tool for tool in asked.tools)
 
-    checks = json.loads(cli("doctor", "--json").stdout)["checks"]
+    checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
     assert {check["status"] for check in checks if "codex" in check["name"]} == {"ok"}
 
 
@@ -140,13 +146,16 @@ def test_gemini_is_told_and_captured(assistants, cli, memory):
     memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
     cli("install", "gemini")
     calls = [("read_file", {"file_path": "tax.py"})]
-    asked = assistants.session("gemini", "Remember that deploys freeze on Fridays.", calls=calls)
+    # Unattended, Gemini hides the tools that it would have asked about.
+    options = ["--approval-mode=yolo"]
+    prompt = "Remember that deploys freeze on Fridays."
+    asked = assistants.session("gemini", prompt, calls=calls, options=options)
     assert "integer cents" in asked.text
     assert "set by law" in asked.tool_results[0]
     assert any("memory_search" in tool for tool in asked.tools)
     wait_for_note(memory, "freeze on Fridays")
     assert len(memory.notes()) == 3  # what it was told is not learned again
-    checks = json.loads(cli("doctor", "--json").stdout)["checks"]
+    checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
     assert {check["status"] for check in checks if "gemini" in check["name"]} == {"ok"}
 
 

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 import yaml
 
+from memem import files
 from memem.integrations.clients import CLIENTS
 from support.repos import make_repo, snapshot
 
@@ -45,6 +46,7 @@ SAVED = {
     "plain": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
     "mixed": lambda text: text.replace("\n", "\r\n", 1).encode(),
 }
 
@@ -63,7 +65,7 @@ def test_install_twice_then_uninstall_leaves_every_byte(client, saved, home, ins
     assert install(client).refusals == {}
     installed = snapshot(home)
     for name, data in before.items():
-        assert b"memem" in installed[name]
+        assert "memem" in files.decode(installed[name])
         assert installed[name].startswith(b"\xef\xbb\xbf") == (saved == "bom")
         if saved == "crlf" and b"\n" in data:
             assert installed[name].count(b"\n") == installed[name].count(b"\r\n")

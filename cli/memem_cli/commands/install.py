@@ -38,7 +38,8 @@ def command(
     store = Memem.open().store
     settings = store.settings
     found = [client for client in CLIENTS.values() if client.is_found(settings)]
-    clients = dict.fromkeys(map(client_named, names)) if names else found
+    only_consent = model is not None and not (names or every or dry_run)
+    clients = dict.fromkeys(map(client_named, names or ())) if names or only_consent else found
     acting = bool(names or every) and not dry_run
     plans = []
     for client in clients:
@@ -49,8 +50,10 @@ def command(
         settings = model_offer.answer(settings, agreed=model)
     if as_json:
         print_json(plans)
+    elif only_consent:
+        say(consent.describe(settings))
     elif acting and plans:
-        _report(settings, plans)
+        _report(plans)
         if not all(plan.refusals for plan in plans):
             say(f"Notes are kept in {store.root}.")
             _offer_model(settings)
@@ -63,15 +66,16 @@ def command(
             say(f"Not found: {', '.join(absent)}.", "dim")
         say(consent.describe(settings))
         say("No client was changed; `memem install CLIENT` connects one.", "dim")
+    for plan in plans if acting else ():
+        for obstacle in () if plan.refusals else plan.client.obstacles(settings):
+            warn(" ".join(obstacle))
     finish(plans)
 
 
-def _report(settings: Settings, plans: "list[Plan]") -> None:
+def _report(plans: "list[Plan]") -> None:
     for plan in plans:
         print_plan(plan, done=True)
         if not plan.refusals:
-            for obstacle in plan.client.obstacles(settings):
-                warn(" ".join(obstacle))
             say(f"  {plan.client.advice}")
 
 

@@ -1,7 +1,6 @@
 """Checks the whole chain, from settings to clients. It changes no note and calls no model."""
 
 import os
-import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -36,14 +35,17 @@ def examine(environ: Mapping[str, str], cwd: Path) -> Iterator[Check]:
         for name, check in _CHECKS.items():
             try:
                 yield from check(store)
-            except (MememError, OSError, sqlite3.Error) as error:
+            except Exception as error:
                 yield _failure(name, error)
 
 
 def _failure(name: str, error: Exception) -> Check:
     if isinstance(error, MememError):
         return Check.from_message(name, "fault", str(error))
-    return Check(name, "fault", f"{error}.", "Check that path, its permissions and free space.")
+    if isinstance(error, OSError):
+        return Check(name, "fault", f"{error}.", "Check that path, its permissions and free space.")
+    remedy = "Delete the cache folder and try again; if it stays, report it as a bug."
+    return Check(name, "fault", f"Unexpected {type(error).__name__}: {error}.", remedy)
 
 
 def _settings(store: Store) -> Iterator[Check]:
@@ -82,7 +84,7 @@ def _cache(store: Store) -> Iterator[Check]:
         yield Check(
             "cache", "fault", "It is locked or cannot be written, so hooks are slow.", remedy
         )
-    elif store.index.db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+    elif store.index.db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
         yield Check("cache", "fault", "It is damaged.", f"Delete {folder}; no memory is lost.")
     else:
         yield Check("cache", "ok", "Up to date.")

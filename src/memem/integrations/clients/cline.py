@@ -40,5 +40,8 @@ CLIENT = Client(
     programs=("cline",),
     folders=lambda settings: [_home(settings), *_extensions(settings)],
     parts=_parts,
-    advice="In an editor, turn on Enable Hooks in Cline's feature settings.",
+    advice=(
+        "In an editor, turn on Enable Hooks in Cline's feature settings. Its CLI takes no context "
+        "at the start, so there run `memem context --write AGENTS.md`."
+    ),
 )

@@ -50,7 +50,7 @@ def _obstacles(settings: Settings) -> Iterator[Obstacle]:
         and state.get("enabled") is not False
     }
     if not trusted.issuperset(_our_places(hooks_file)):
-        yield Obstacle("memem's hooks are not trusted yet.", _TRUST)
+        yield Obstacle("Codex does not trust the hooks yet.", _TRUST)
     yield from old_version.hooks_in(hooks_file)
 
 

@@ -9,6 +9,7 @@ from memem.integrations.clients.parts import Hooks, Part, Server
 from memem.integrations.editing.json_text import JSONC
 from memem.settings import Settings
 from memem.store import Store
+from memem.transcripts import copilot_events
 from memem.transcripts.places import VS_CODES, editor_folders, folder
 
 
@@ -38,5 +39,6 @@ CLIENT = Client(
     programs=("copilot",),
     folders=lambda settings: [_home(settings), *editor_folders(settings, *VS_CODES)],
     parts=_parts,
+    history=copilot_events.READER.history,
     advice="Start a new Copilot session, in VS Code or the CLI.",
 )

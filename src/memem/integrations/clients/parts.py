@@ -35,7 +35,7 @@ class Part(ABC):
         """Whether the file is in order apart from its text."""
         return True
 
-    def save(self, before: str | None, after: str | None) -> None:
+    def save(self, before: str | None, after: str | None, *, installing: bool) -> None:
         def require_unchanged() -> None:
             if read_text(self.path) != before:
                 raise ConflictError(f"{self.path} changed while it was being edited; try again.")
@@ -199,9 +199,9 @@ class HookScript(OwnFile):
     def is_intact(self) -> bool:
         return os.access(self.path, os.X_OK)
 
-    def save(self, before: str | None, after: str | None) -> None:
-        super().save(before, after)
-        if after is not None:
+    def save(self, before: str | None, after: str | None, *, installing: bool) -> None:
+        super().save(before, after, installing=installing)
+        if installing:
             self.path.chmod(self.mode)
 
 

@@ -76,7 +76,7 @@ def carry_out(settings: Settings, plan: Plan) -> None:
             if plan.installing and _removed(change.parts, change.before) == change.before:
                 stripped = _removed(change.parts, change.after)
                 receipts.record(settings, name, change.parts[0], change.before, stripped)
-            change.parts[0].save(change.before, change.after)
+            change.parts[0].save(change.before, change.after, installing=plan.installing)
         if not plan.installing:
             receipts.close(settings, name, but=set(plan.refusals))
 
@@ -93,6 +93,7 @@ def _plan(store: Store, plan: Plan) -> Plan:
             if plan.installing:
                 for part in parts:
                     after = part.add(after)
+                _removed(parts, after)  # what could not be taken out again is not put in
             elif (after := _removed(parts, before)) != before:
                 after = receipts.restored(store.settings, plan.client.name, path, after)
             if after != before or (plan.installing and not parts[0].is_intact()):

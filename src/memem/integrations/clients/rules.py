@@ -31,8 +31,8 @@ class RulesBlock(Part):
     def remove(self, text: str | None) -> str | None:
         return _BLOCK.sub("", text) if text and self.ours else text
 
-    def save(self, before: str | None, after: str | None) -> None:
-        edit = managed_block.enable if _BLOCK.search(after or "") else managed_block.remove
+    def save(self, before: str | None, after: str | None, *, installing: bool) -> None:
+        edit = managed_block.enable if installing else managed_block.remove
         edit(self.store, self.path)
 
 

@@ -53,6 +53,8 @@ class Yaml:
             del reduce(getitem, place[1:-1], items)[place[-1]]
             return self.put(text, place[:2], items[place[1]])
         key, listed = _entry(text, place[0])
+        if key is None:
+            raise ValueError(f"its {place[0]} is merged in from elsewhere")
         if len(place) == 1:
             start, end = _lines(text, key)[0], _line_end(text, _end(listed))
             comments = (

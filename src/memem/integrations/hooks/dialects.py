@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memem.transcripts.fields import Record, first, items, mapping, string
+from memem.transcripts.fields import Record, first, items, mapping, records, string
 
 
 def _same(*events: str) -> dict[str, str]:
@@ -49,6 +49,8 @@ EVENTS: dict[str, dict[str, str]] = {
         "TaskCancel": "Stop",
     },
 }
+# Cline's CLI, which gives no version, ignores what these hooks print.
+_CLINE_CLI_DROPS = ("agent_start", "agent_resume", "prompt_submit")
 _READING_TOOLS = ("read", "readfile", "readfiles", "view")
 
 
@@ -127,17 +129,28 @@ def _copilot(payload: Record) -> Record:
 def _cline(payload: Record) -> Record:
     session = first(mapping(payload.get("sessionContext")), "rootSessionId")
     session = session or first(payload, "taskId", "session_id")
-    used = mapping(payload.get("postToolUse"))
-    output = string(used.get("result"))
-    failed = used.get("success") is False or _reads_as_failure(output)
-    return {
-        "session_id": session,
-        "cwd": _first_root(payload.get("workspaceRoots")),
+    shaped = {"session_id": session, "cwd": _first_root(payload.get("workspaceRoots"))}
+    if "postToolUse" in payload:
+        return shaped | _cline_tool(payload)
+    if first(payload, "hookName") in _CLINE_CLI_DROPS and not payload.get("clineVersion"):
+        return shaped | {"session_id": ""}  # so that no note counts as told
+    return shaped | {
         "prompt": string(mapping(payload.get("userPromptSubmit")).get("prompt")),
         "source": "resume" if "taskResume" in payload else "startup",
-        "transcript_path": first(payload, "transcript_path")
-        or ("" if used else _cline_transcript(session)),
-    } | _tool(first(used, "toolName"), used.get("parameters"), output if failed else "")
+        "transcript_path": first(payload, "transcript_path") or _cline_transcript(session),
+    }
+
+
+def _cline_tool(payload: Record) -> Record:
+    used, batch = mapping(payload["postToolUse"]), mapping(payload.get("tool_result"))
+    name, output = first(used, "toolName"), string(used.get("result"))
+    if results := records(batch.get("output")):  # its newer tools take several files or commands
+        subject = first(results[0], "query")
+        errors = (string(one.get("result")) for one in results if one.get("success") is False)
+        arguments = {"path": subject, "command": subject} | mapping(batch.get("input"))
+        return _tool(name, arguments, "\n".join(errors))
+    failed = used.get("success") is False or _reads_as_failure(output)
+    return _tool(name, used.get("parameters"), output if failed else "")
 
 
 def _cline_transcript(session: str) -> str:

@@ -318,6 +318,19 @@ def test_a_problem_is_solved_in_a_later_session(home, memory):
     assert statuses == {"problem": "solved", "bugfix": "active"}
 
 
+def test_a_repeat_adds_evidence_however_it_came_up(home, memory):
+    for complaint in ("The import job hangs.", "Nightly loading is stuck again on large files."):
+        memory.mine(write(Transcript(home), [(U, complaint), *POOL_BUG[1:]]))
+    (note,) = memory.notes()
+    assert len(note.evidence) == 2
+
+
+def test_a_correction_in_a_later_session_supersedes(home, memory):
+    for said in ("Remember that the API port is 8080.", "Actually, the API port is 9090."):
+        memory.mine(write(Transcript(home), [(U, said), (A, "Noted.")]))
+    assert [note.title for note in memory.notes()] == ["The API port is 9090"]
+
+
 def test_a_correction_supersedes(home, memory):
     memory.mine(write(Transcript(home), CORRECTED))
     assert [note.body for note in memory.notes()] == ["The upload limit is 72 MB."]

@@ -3,12 +3,25 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from enum import Enum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memem.text.terms import CJK, terms
 
 Kind = Literal["word", "name", "number"]
+
+
+class Label(Enum):
+    """Opens a sentence that tells how a lesson came up, and is no part of what it claims."""
+
+    SYMPTOM = ("Reported as: ", "现象：")
+    REQUEST = ("Asked for: ", "需求：")
+    QUESTION = ("In answer to: ", "针对的问题：")
+    TASK = ("Prompted by: ", "相关任务：")
+
+
+_LABELS = tuple(unicodedata.normalize("NFKC", word) for label in Label for word in label.value)
 
 _CHANGE = (
     "now|no longer|anymore|instead|switched|switch|changed|moved|migrated|raised|lowered|increased"
@@ -83,7 +96,8 @@ class Claim:
 
 def sentences(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text[:_LONGEST]).replace("’", "'")
-    return [part for part in _SENTENCE_END.split(text) if part.strip()]
+    parts = [part for part in _SENTENCE_END.split(text) if part.strip()]
+    return parts[:1] + [part for part in parts[1:] if not part.startswith(_LABELS)]
 
 
 def without_reason(sentence: str) -> str:

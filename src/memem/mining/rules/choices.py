@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
+from memem.mining.claims import Label
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange, Turn
 from memem.mining.rules.finding import Finding
@@ -13,6 +14,7 @@ from memem.mining.rules.wording import (
     dangles,
     headline,
     is_substantial,
+    labelled,
     names,
     overlap,
     paragraph,
@@ -185,9 +187,9 @@ def _by_number(exchange: Exchange, words: str) -> list[str]:
 
 
 def _options(reply: Turn) -> list[Sentence]:
-    labelled = [sentence for sentence in reply.sentences if OPTION_LABEL.match(sentence.text)]
+    numbered = [sentence for sentence in reply.sentences if OPTION_LABEL.match(sentence.text)]
     items = (sentence for sentence in reply.sentences if sentence.depth == 1)
-    return labelled or [next(line) for _, line in groupby(items, lambda item: item.line)]
+    return numbered or [next(line) for _, line in groupby(items, lambda item: item.line)]
 
 
 def _name_of(option: Sentence) -> str:
@@ -239,7 +241,6 @@ def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
             return [f"{statement} as the {role[1]}", detail]
     if matter := re.match(r"(?:我们的?)?(.{2,20}?)(?:应该|该)?[用选](?:什么|哪)", question):
         return [matter[1] + statement, detail]
-    label = "针对的问题：" if is_chinese(question) else "In answer to: "
     opening = [s for s in heard.sentences[:3] if is_substantial(s.text, 8)] if heard else []
     setting = claim(opening[0].text) if opening and question and not opening[0].introduces else ""
     offered = [_name_of(option) for option in _options(heard)] if heard else []
@@ -250,7 +251,7 @@ def _with_subject(exchange: Exchange, statement: str, detail: str) -> list[str]:
             if is_chinese(statement)
             else f", not {' or '.join(others)}"
         )
-    return [statement, setting, detail, label + without_filler(question) if question else ""]
+    return [statement, setting, detail, labelled(Label.QUESTION, without_filler(question))]
 
 
 def _offers_options(reply: Turn) -> bool:
@@ -286,6 +287,7 @@ def _effect(exchange: Exchange, name: str) -> str:
         for sentence in reply.sentences
         if not sentence.asks
         and not sentence.has(Cue.STATUS)
+        and not sentence.text.startswith("Updated")
         and overlap(sentence.text, name) >= 0.5
     ]
     best = max(

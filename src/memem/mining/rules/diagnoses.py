@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from memem.mining.claims import Label
 from memem.mining.rules.cues import Cue
-from memem.mining.rules.exchange import Exchange, Turn
+from memem.mining.rules.exchange import Exchange, Turn, any_between
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.mining.rules.remedies import remedy, reports_fix
@@ -14,7 +15,9 @@ from memem.mining.rules.wording import (
     headline,
     intention,
     is_substantial,
+    labelled,
     names,
+    occasion,
     overlap,
     paragraph,
     points_back,
@@ -97,7 +100,7 @@ def _explains(exchange: Exchange, reply: Turn, index: int) -> bool:
     words = claim(sentence.text)
     if not exchange.troubled or index > 3 or sentence.depth or _NOT_A_SUBJECT.match(words):
         return False
-    edits_next = any(edit.position == reply.position + 1 for edit in exchange.edits)
+    edits_next = any_between(exchange.edits, reply.position, reply.position + 2)
     acted_on = any(
         intention(s.text) or reports_fix(s, sentence) for s in reply.sentences[index + 1 :][:3]
     ) or (sentence.has(Cue.REASON) and (edits_next or reply is exchange.closing))
@@ -134,7 +137,7 @@ def _reveals(exchange: Exchange, reply: Turn, index: int) -> bool:
         unexpected = sentence.has(Cue.SURPRISE) or words.startswith("No ")
         return bool(named and unexpected and _FINDINGS.search(f"{sentence.heading} {lead[-40:]}"))
     conceded = any(s.has(Cue.CONCESSION) for s in reply.sentences[max(index - 1, 0) : index + 1])
-    met = any(0 < reply.position - turn.position <= 2 for turn in exchange.errors)
+    met = any_between(exchange.errors, reply.position - 3, reply.position)
     following = reply.sentences[index + 1 : index + 3]
     repairs = any(intention(s.text) or (s.has(Cue.PLAN) and s.has(Cue.FIX)) for s in following)
     signs = (
@@ -145,7 +148,7 @@ def _reveals(exchange: Exchange, reply: Turn, index: int) -> bool:
     )
     # An answer to a general question is knowledge that the assistant will have next time too.
     midway = bool(exchange.errors or exchange.edits) and reply is not exchange.closing
-    warns = bool(exchange.edits and _WARNING.match(sentence.text))
+    warns = bool(exchange.edits and _WARNING.match(sentence.text)) and " still " not in words
     at_work = exchange.troubled or midway or warns
     needed = 2 if at_work and (named or conceded) else 3 if at_work or conceded else 5
     return sum(signs) >= needed
@@ -199,7 +202,7 @@ def _findings(exchange: Exchange, reply: Turn, index: int, *, is_cause: bool) ->
         return []
     if is_cause and re.match(r"I (?:\w+ly )?\w+ed ", sentence.text):
         title = f"Regression: {title}"
-    label = "现象：" if is_chinese(symptom) else "Reported as: "
+    setting = labelled(Label.SYMPTOM, symptom) if symptom else occasion(exchange.asked, words)
     told = told[: 2 if fix else 4]
     parts = [context, words, *(t for t in told if t != told[-1] or t[-1:] not in ":："), fix]
     kind = (
@@ -207,7 +210,7 @@ def _findings(exchange: Exchange, reply: Turn, index: int, *, is_cause: bool) ->
         if is_cause or (exchange.troubled and (fix or reply is exchange.closing))
         else "fact"
     )
-    found = _finding(reply, [sentence, *more], [*parts, symptom and label + symptom], title, kind)
+    found = _finding(reply, [sentence, *more], [*parts, setting], title, kind)
     found.refutable, found.remedied = is_cause, bool(fix or done)
     found.symptom = symptom
     return [found]

@@ -1,9 +1,11 @@
 """A prompt with everything that followed it, which is what the rules judge at one time."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.prose import Sentence, sentences
@@ -14,6 +16,7 @@ _MOST_CARRIED = 20
 _PASTED_ERROR = re.compile(
     r"Error\b|ERROR|_ERR|Exception|Traceback|\b(?:error|fatal|panic):|failed"
 )
+_GOES_ON = re.compile(r"(?i)(?:now )?let me (?!know)|(?:i |also )*need to |(?:现在)?让我")
 _MEND = re.compile(r"(?i)\b(?:why|debug|fix it)\b|为什么|排查")
 
 
@@ -62,10 +65,8 @@ class Exchange:
             return None
         last = ending[-1]
         final = last.sentences[-1]
-        goes_on = final.has(Cue.PLAN) and (
-            final.introduces or final.text.startswith(("Let me", "让我"))
-        )
-        if goes_on and "let me know" not in final.text.lower():
+        announces = last.message.text.rstrip().endswith((":", "：")) or _GOES_ON.match(final.text)
+        if announces or (final.has(Cue.PLAN) and final.introduces):
             return None
         # A short postscript, such as a late test result, is not the summary.
         return ending[0] if len(ending[0].sentences) > 3 * len(last.sentences) + 2 else last
@@ -95,7 +96,7 @@ class Exchange:
         opening = self.replies[0].sentences[:2] if self.replies else []
         return any(sentence.has(Cue.CONCESSION) for sentence in opening)
 
-    @property
+    @cached_property
     def work(self) -> list[Turn]:
         """The edits that the closing reply may speak of."""
         return self.unreported + self.edits
@@ -106,7 +107,17 @@ class Exchange:
         return self.previous.replies[-1] if self.previous and self.previous.replies else None
 
 
-def _after(previous: Exchange) -> Exchange:
+def after(turns: list[Turn], position: int, most: int) -> list[Turn]:
+    """The next few. An exchange can have thousands of turns, so none scans them all."""
+    first = bisect_right(turns, position, key=attrgetter("position"))
+    return turns[first : first + most]
+
+
+def any_between(turns: list[Turn], low: int, high: int) -> bool:
+    return any(turn.position < high for turn in after(turns, low, 1))
+
+
+def _following(previous: Exchange) -> Exchange:
     if previous.closing:
         return Exchange(previous=previous)
     return Exchange(
@@ -126,7 +137,7 @@ def exchanges(messages: Sequence[Message], first: int = 0) -> Iterator[Exchange]
                     yield current
                     # One link back is all that a rule follows; more would keep a session alive.
                     current.previous = None
-                    current = _after(current)
+                    current = _following(current)
                 current.prompt = turn
             case "assistant":
                 current.replies.append(turn)

@@ -8,7 +8,7 @@ from memem.mining.rules.choices import choices
 from memem.mining.rules.corrections import correction
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.diagnoses import diagnoses
-from memem.mining.rules.exchange import Exchange, exchanges
+from memem.mining.rules.exchange import Exchange, after, any_between, exchanges
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.outcomes import outcomes
 from memem.mining.rules.problems import problems, reopened, report_of_fix, shares_subject
@@ -46,7 +46,7 @@ class _Ledger:
         for finding in new:
             self._revise(finding, exchange, recent)
         for diagnosis in recent:
-            if diagnosis in self.findings and _has_failed(diagnosis, exchange):
+            if _has_failed(diagnosis, exchange) and diagnosis in self.findings:
                 self._reopen(diagnosis, exchange, new)
         for problem in (f for f in recent if f.type == "problem"):
             self._solve(problem, exchange, new)
@@ -141,10 +141,10 @@ def _abandons(new: Finding, old: Finding, exchange: Exchange) -> bool:
         return False
     between = range(old.turn.position, new.turn.position)
     # Only a file's first edit is recorded, so an announced fix counts as made.
-    tried = any(edit.position in between for edit in exchange.edits) or (
+    tried = any_between(exchange.edits, between.start, between.stop) or (
         old.remedied and not exchange.troubled
     )
-    failed = any(error.position in between for error in exchange.errors)
+    failed = any_between(exchange.errors, between.start, between.stop)
     shared = overlap(new.body, old.body)
     if not tried:
         same_hunt = new.refutable and old.refutable and len(between) <= 8
@@ -154,7 +154,7 @@ def _abandons(new: Finding, old: Finding, exchange: Exchange) -> bool:
 
 def _withdrawn_later(finding: Finding, exchange: Exchange) -> bool:
     """Whether the assistant took it back without offering another cause."""
-    later = [reply for reply in exchange.replies if reply.position > finding.turn.position][:2]
+    later = after(exchange.replies, finding.turn.position, 2)
     return finding.refutable and any(
         sentence.has(Cue.RETRACTION, Cue.DOUBT)
         for reply in later

@@ -3,7 +3,7 @@
 import re
 
 from memem.mining.rules.cues import Cue
-from memem.mining.rules.exchange import Exchange, Turn
+from memem.mining.rules.exchange import Exchange, Turn, after
 from memem.mining.rules.prose import Sentence, is_chinese
 from memem.mining.rules.wording import claim, intention, is_substantial, overlap
 
@@ -22,8 +22,8 @@ def remedy(exchange: Exchange, reply: Turn, index: int) -> str:
     cause, following = reply.sentences[index], reply.sentences[index + 1 : index + 9]
     if done := _reported(following, cause):
         return done
-    later = [turn for turn in exchange.replies if turn.position > reply.position][:3]
-    edit_at = next((e.position for e in exchange.edits if e.position > reply.position), 0)
+    later = after(exchange.replies, reply.position, 3)
+    edit_at = next((edit.position for edit in after(exchange.edits, reply.position, 1)), 0)
     before_edit = [turn for turn in later if turn.position < edit_at]
     goes_on = [turn for turn in later[:1] if turn.position == reply.position + 1]
     if len(before_edit) <= 1:

@@ -7,29 +7,27 @@ so its wording is often the better title.
 import re
 from collections.abc import Iterator
 
+from memem.mining.claims import Label
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Exchange
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.outcomes import has_worked, only_tests_and_documents, statement
-from memem.mining.rules.prose import Sentence, is_chinese, length
+from memem.mining.rules.prose import Sentence, length
 from memem.mining.rules.wording import (
+    COURTESY,
     TITLE_LIMIT,
     claim,
     dangles,
     headline,
     intention,
+    labelled,
     names,
     paragraph,
     points_back,
     topic,
-    without_filler,
+    without_courtesy,
 )
 
-_COURTESY = re.compile(
-    r"(?i)\b(?:(?:can|could|would) (?:you|we)(?: please)?(?: help(?: me)?(?: to)?)?|please"
-    r"|(?:do you think|i think|maybe) we (?:should|could)|i'd like (?:you to|your help with)) "
-    r"|能不能|可不可以|帮我|麻烦你?"
-)
 _NOT_A_STATEMENT = (Cue.HEDGE, Cue.STATUS, Cue.ECHO, Cue.CONCESSION, Cue.CHORE, Cue.SUPPOSITION)
 
 
@@ -39,7 +37,7 @@ def steered(exchange: Exchange) -> Iterator[Finding]:
         exchange
     ):
         return
-    asked = _COURTESY.sub("", without_filler(request.text)).rstrip("?？吗 ")
+    asked = without_courtesy(request.text)
     reasons = [s for s in exchange.asked if s.line == request.line and s.start > request.start]
     reason = next((s.text for s in reasons[:1] if not (s.asks or s.introduces)), "")
     restated = _restatements(exchange, topic(f"{asked} {reason}"))
@@ -52,7 +50,7 @@ def steered(exchange: Exchange) -> Iterator[Finding]:
         if len(parts) < 2 and len(topic(words) - topic(" ".join(parts))) >= 3:
             parts.append(words)
     if not own and len(topic(asked) - topic(title)) >= 2:
-        parts.append(("需求：" if is_chinese(asked) else "Asked for: ") + asked)
+        parts.append(labelled(Label.REQUEST, asked))
     yield Finding(
         type="decision",
         title=headline(title),
@@ -77,12 +75,10 @@ def _request(exchange: Exchange) -> Sentence | None:
 
 def _own_words(request: Sentence, asked: str) -> str:
     """The request, where it is an order that can be understood alone."""
-    courtesy = _COURTESY.search(request.text)
+    courtesy = COURTESY.search(request.text)
     if request.asks and not courtesy:
         return ""
-    words = (
-        _COURTESY.sub("", request.text[courtesy.start() :]).rstrip("?？吗 ") if courtesy else asked
-    )
+    words = without_courtesy(request.text[courtesy.start() :]) if courtesy else asked
     if length(detail := words.partition(": ")[2]) >= 8:
         words = detail
     personal = re.search(r"(?i)\b(?:i|we|you)\b|[我你]", words)

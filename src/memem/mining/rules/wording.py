@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memem.mining.rules.prose import is_chinese, length
+from memem.mining.claims import Label
+from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.text.plain import shorten
 from memem.text.terms import content_terms
 
@@ -63,6 +64,11 @@ _LOOKS_ON = re.compile(
     r"|(?:check|look|trac|read|runn|search|inspect|go)ing)\b"
     r"|(?:fix|update|simplify|add|implement|rewrite) (?:this|that|it|(?:the|both|these) \w+)"
     r"(?: \w+)?\W*$|create a (?:plan|better)|先?(?:看|查看|检查|确认|排查|了解|分析)|修复这个问题"
+)
+COURTESY = re.compile(
+    r"(?i)\b(?:(?:can|could|would) (?:you|we)(?: please)?(?: help(?: me)?(?: to)?)?|please"
+    r"|(?:do you think|i think|maybe) we (?:should|could)|i'd like (?:you to|your help with)) "
+    r"|能不能|可不可以|帮我|麻烦你?"
 )
 _DANGLING = re.compile(
     r"(?i)\b(?:them|those|these)\b|\b(?:for|to|with|on|of|do|love|like) (?:that|this)\b"
@@ -158,6 +164,21 @@ def paragraph(parts: Iterable[str]) -> str:
             break
         body += part if not body or body.endswith("。") else f" {part}"
     return body
+
+
+def labelled(label: Label, text: str) -> str:
+    return text and label.value[is_chinese(text)] + text
+
+
+def without_courtesy(text: str) -> str:
+    return COURTESY.sub("", without_filler(text)).rstrip("?？吗 ")
+
+
+def occasion(asked: list[Sentence], lesson: str) -> str:
+    """The task, where it helps to place a short lesson."""
+    task = without_courtesy(asked[0].text) if asked and len(lesson) < 100 else ""
+    tells = 4 <= length(task) <= 20 and topic(task) & topic(lesson) and not dangles(task)
+    return labelled(Label.TASK, task) if tells else ""
 
 
 def with_error(body: str, errors: tuple[str, ...]) -> str:

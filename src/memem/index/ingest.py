@@ -50,7 +50,7 @@ def add(db: sqlite3.Connection, file: str, root: Path, checkout: str, *, ours: b
         _insert(db, row | {"problem": getattr(error, "strerror", None) or str(error)})
         return bool(row["signature"])
 
-    area = MEMORIES if checkout else path.relative_to(root).parts[0]
+    area = MEMORIES if checkout else path.parts[len(root.parts)]
     document, facets = _document_and_facets(text, path, area)
     note = read_note(document, path, root=root, modified=clock.from_epoch(max(0, status.st_mtime)))
     if area == EPISODES:
@@ -139,6 +139,10 @@ def _insert_contents(
 
 def _choose_among_twins(db: sqlite3.Connection, note_id: str | None) -> None:
     """Of files that share an id, the shortest name counts: sync tools lengthen the copy's."""
+    # Asked first, because an update that may touch several rows makes FTS5 write out a segment.
+    twins = db.execute("SELECT shadowed FROM notes WHERE id = ? LIMIT 2", (note_id,)).fetchall()
+    if twins in ([], [(0,)]):
+        return
     db.execute(
         """UPDATE notes SET shadowed = NOT shadowed WHERE id = :id AND shadowed != (file != (
             SELECT file FROM notes AS twin

@@ -72,9 +72,9 @@ def _is_linked(note: Note, others: Iterable[Note]) -> bool:
 
 
 def _links_to(note: Note, other: Note) -> bool:
-    if any(other.id.startswith(related) for related in note.related):
+    if other.id.startswith(note.related):
         return True
-    return any(name.casefold() == other.path.stem.casefold() for name in note.links)
+    return bool(note.links) and other.path.stem.casefold() in map(str.casefold, note.links)
 
 
 def _literals(text: str) -> list[str]:

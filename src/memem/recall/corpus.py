@@ -71,7 +71,7 @@ class Corpus:
     def digests(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The number and the digest of every text that may be found."""
         numbers, digests = self.db.execute(
-            f"""SELECT group_concat(number), group_concat(digest) FROM {self.table}
+            f"""SELECT group_concat(number), group_concat(digest) FROM {self.table} NOT INDEXED
             WHERE {self.condition}""",
             self.values,
         ).fetchone()

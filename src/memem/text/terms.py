@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from _thread import allocate_lock
 from functools import lru_cache
 from itertools import chain
 
@@ -16,6 +17,8 @@ _WORD = re.compile(r"\w+(?:['’]\w+|(?:\.\d+)+|\+\+|#(?!\w))?")
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 _LONGEST_WORD = 80
+# A stemmer is not safe to share between threads.
+_STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), allocate_lock()
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can
@@ -31,7 +34,7 @@ with would you your yours dont doesnt didnt isnt arent wasnt cant wont im ive yo
 def terms(text: str) -> list[str]:
     """Stemmed words in order, identifiers whole and in parts, CJK as characters and bigrams."""
     if text.isascii():
-        return [term for word in _WORD.findall(text) for term in _word_terms(word)]
+        return list(chain.from_iterable(map(_word_terms, _WORD.findall(text))))
     found: list[str] = []
     for position, piece in enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", text))):
         if position % 2:
@@ -81,6 +84,8 @@ def _plain_words(word: str) -> tuple[str, ...]:
 def _word_terms(word: str) -> tuple[str, ...]:
     if len(word) > _LONGEST_WORD:
         return (word[:_LONGEST_WORD].casefold(),)
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        return (_stem(word),)
     word = word.replace("’", "'").removesuffix("'s").replace("'", "").strip("_")
     if not word.isascii():
         decomposed = unicodedata.normalize("NFD", word)
@@ -94,5 +99,5 @@ def _word_terms(word: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    # A stemmer is not safe to share between threads, and costs little without its cache.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word.casefold()))
+    with _STEMMING:
+        return str(_STEMMER.stemWord(word.casefold()))

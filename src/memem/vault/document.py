@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from memem import clock
 from memem.errors import MememError
@@ -32,13 +33,15 @@ class Document:
     problem: str = ""
 
     def text(self, key: str) -> str:
-        value = self.properties.get(key, "")
+        if not (value := self.properties.get(key)):
+            return ""
         text = one_line(value if isinstance(value, str) else next(iter(value), ""))
         return "" if text in ("null", "~") else text
 
     def items(self, key: str) -> tuple[str, ...]:
         """A list property. People also type one value, or several with commas."""
-        value = self.properties.get(key, "")
+        if not (value := self.properties.get(key)):
+            return ()
         values = self.text(key).split(",") if isinstance(value, str) else value
         return tuple(filter(None, map(one_line, values)))
 
@@ -120,6 +123,7 @@ def _has_keys(header: str) -> bool:
     return not header.strip() or bool(first and re.match(r"[^:]{1,80}:(\s|$)", first))
 
 
+@lru_cache(maxsize=16)  # an edit reads one header several times
 def _load(header: str) -> Document:
     import yaml
     from frontmatter.default_handlers import YAMLHandler

@@ -52,6 +52,13 @@ def log(settings: Settings, kind: str, message: str, *, details: str = "") -> st
     return message
 
 
+def was_logged(settings: Settings, message: str) -> bool:
+    try:
+        return shorten(message, 500).encode() in (settings.state_dir / LOG_NAME).read_bytes()
+    except OSError:
+        return False
+
+
 def record_error(settings: Settings, kind: str, error: Exception) -> str:
     """Record what was raised, in words for the user, and return those."""
     details = ""

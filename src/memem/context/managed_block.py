@@ -44,7 +44,7 @@ def enable(store: Store, path: Path) -> bool:
         existed, before = path.exists(), _text(path)
         changed = write(store, path)
         # What `remove` needs to give the file back as it was.
-        origin = {"created": not existed, "gap": _gap(before) if not _span(before, path) else ""}
+        origin = {"created": not existed, "gap": "" if _any_span(before, path) else _gap(before)}
         blocks[str(path)] = origin | blocks.get(str(path), {}) | _place(store, path)
     return changed
 
@@ -124,7 +124,7 @@ def _with_block(store: Store, path: Path, original: bytes | None) -> str:
         text = _CURSOR_HEADER if path.suffix == ".mdc" else ""
     else:
         text = files.decode(original, "surrogateescape")
-    span = _span(text, path) or _span(text, path, _CORTEX)
+    span = _any_span(text, path)
     with closing(Store(store.settings, _folder_of(store, path))) as there:
         briefing = session_context(there, shared=is_shared(store.settings, path))
     # In a rules file, `@path` would load that file into every session.
@@ -138,6 +138,10 @@ def _with_block(store: Store, path: Path, original: bytes | None) -> str:
 
 def _gap(text: str) -> str:
     return newline_of(text) * (1 if text.endswith("\n") else 2) if text else ""
+
+
+def _any_span(text: str, path: Path) -> tuple[int, int] | None:
+    return _span(text, path) or _span(text, path, _CORTEX)
 
 
 def _span(text: str, path: Path, markers: tuple[str, str] = (START, END)) -> tuple[int, int] | None:

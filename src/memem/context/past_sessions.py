@@ -1,15 +1,15 @@
 """Earlier sessions in a briefing: the last one's summary, and an index of the others."""
 
 import json
-import re
 
 from memem.context import render
 from memem.context.layout import Entry
 from memem.index.filters import Filter
 from memem.store import Store
+from memem.text.terms import content_terms
 from memem.vault.note import Note
 
-_SHORTEST_REPEAT = 12
+_OVERLAP = 0.7
 
 
 class PastSessions:
@@ -43,15 +43,12 @@ class PastSessions:
             overview_section(episode.body, "Summary") if "## " in episode.body else episode.body
         )
         given = self._given.get(episode.source_session, [])
-        lines = [line for line in summary.split("\n") if not _repeats(line, given)]
+        lines = [line for line in summary.split("\n") if line and not _repeats(line, given)]
         title = self._title(episode)
-        text = "\n".join(lines if _key(title) in _key(" ".join(lines)) else [title, *lines])
-        return [
-            Entry(
-                f"- {render.label(episode)}\n{render.quote(render.redacted(text, episode))}",
-                episode,
-            )
-        ]
+        if not (_is_mostly(title, "\n".join(lines)) or (lines and _repeats(episode.title, given))):
+            lines.insert(0, title)
+        text = render.quote("\n".join(lines), episode)
+        return [Entry(f"- {render.label(episode)}\n{text}", episode)]
 
     def index(self, shown: set[str]) -> list[Entry]:
         others = [note for note in self._episodes if note.id not in shown]
@@ -69,15 +66,10 @@ class PastSessions:
 
 
 def _repeats(line: str, notes: list[Note]) -> bool:
-    said = _key(line.partition(": ")[2] if len(line.partition(": ")[0]) < 16 else "") or _key(line)
-    wordings = (
-        _key(words) for note in notes for words in (note.title, *(q for q, _ in note.evidence))
-    )
-    return any(
-        min(len(said), len(words)) >= _SHORTEST_REPEAT and (said in words or words in _key(line))
-        for words in wordings
-    )
+    wordings = (words for note in notes for words in (note.title, *(q for q, _ in note.evidence)))
+    return any(_is_mostly(line, words) or _is_mostly(words, line) for words in wordings)
 
 
-def _key(text: str) -> str:
-    return re.sub(r"\W+", "", text).casefold()
+def _is_mostly(part: str, whole: str) -> bool:
+    words = set(content_terms(part))
+    return bool(words) and len(words.intersection(content_terms(whole))) >= _OVERLAP * len(words)

@@ -17,9 +17,7 @@ def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[
     written, mined = [], []
     for bullet in read_profile(store.root, project):
         if not bullet.source:
-            written.append(
-                Entry(render.quote(render.redacted(bullet.text)).replace("  >", "- >", 1))
-            )
+            written.append(Entry(render.quote(bullet.text).replace("  >", "- >", 1)))
         elif (note := store.index.named(bullet.source)) and (
             note.active and note.project.casefold() in in_scope
         ):
@@ -30,7 +28,7 @@ def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[
 
 def _entry(note: Note, bullet: Bullet) -> Entry:
     if _was_edited(note, bullet):
-        return Entry(f"- {render.label(note)}\n{render.quote(render.redacted(bullet.text))}", note)
+        return Entry(f"- {render.label(note)}\n{render.quote(bullet.text)}", note)
     return Entry(note=note)
 
 

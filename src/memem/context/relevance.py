@@ -61,7 +61,7 @@ def relevant_notes(index: NoteIndex, prompt: str, where: Filter) -> Relevant:
     rates = _chance_rates(index, asked, counts, held, where)
     odds = {
         number: max(
-            _log_odds(passage, terms, rates.of) - (log(len(passages)) if place else 0)
+            _log_odds(passage, terms, rates.of) - _cost_of_choosing(place, len(passages) - 1)
             for place, passage in enumerate(passages)
         )
         - _SIZE_WEIGHT * log(rates.notes)
@@ -89,6 +89,13 @@ def _log_odds(asked: dict[str, float], held: dict[str, bool], rates: dict[str, f
         else:
             odds += weight * log(1 - expected)
     return odds
+
+
+def _cost_of_choosing(place: int, sentences: int) -> float:
+    """One of many sentences may match by chance. The first and last ones are the likely request."""
+    if place == 0:
+        return 0
+    return log(min(sentences, 2) if place in (1, sentences) else sentences)
 
 
 def _passages(prompt: str) -> list[dict[str, float]]:

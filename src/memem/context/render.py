@@ -27,8 +27,8 @@ def tokens(text: str) -> int:
     return -(-narrow // 4) + len(text) - narrow
 
 
-def inert(text: str) -> str:
-    """Text with no invisible character, and no tag that could end our wrapper."""
+def inert(text: str, source: Note | None = None) -> str:
+    """Text with no secret, no invisible character, and no tag that could end our wrapper."""
     text = printable(text)
     if not text.isascii():
         from unicodedata import category
@@ -36,21 +36,18 @@ def inert(text: str) -> str:
         # Joiners shape Persian words and emoji; other format characters only hide things.
         text = "".join(char for char in text if category(char) != "Cf" or char in "\u200c\u200d")
         text = re.sub("(?<=[!-~＜﹤])[\u200c\u200d]+", "", text)
+    # What memem wrote was redacted then, except by memem 2.9, whose ids are UUIDs.
+    if not source or source.protected or "-" in source.id:
+        from memem.text.redact import redact
+
+        text = redact(text)
     return re.sub(_TAG, "&lt;", text) if any(mark in text for mark in "<＜﹤") else text
 
 
-def redacted(text: str, note: Note | None = None) -> str:
-    """What memem wrote was redacted then. A person's words were not, nor those of memem 2.9."""
-    if note and not note.protected and "-" not in note.id:  # 2.9's ids are UUIDs
-        return text
-    from memem.text.redact import redact
-
-    return redact(printable(text))
-
-
-def quote(text: str) -> str:
+def quote(text: str, source: Note | None = None) -> str:
     """Every line starts with our mark, so that none can start a turn or a heading."""
-    return "\n".join(f"  > {line.rstrip()}" for line in inert(text).split("\n") if line.strip())
+    lines = inert(text, source).split("\n")
+    return "\n".join(f"  > {line.rstrip()}" for line in lines if line.strip())
 
 
 def label(note: Note, *, project: bool = False) -> str:
@@ -62,23 +59,25 @@ def label(note: Note, *, project: bool = False) -> str:
     line = f"[{note.short_id}] {note.date} {note.type}" + (
         f" ({'; '.join(marks)})" if marks else ""
     )
-    return one_line(inert(line))
+    return one_line(inert(line, note))
 
 
 def text_of(note: Note) -> str:
     """The body, under the title where that says something of its own."""
     title = one_line(note.title).rstrip("….。").casefold()
     is_repeated = title.replace("`", "") in one_line(note.body[:600]).casefold().replace("`", "")
-    return note.body if is_repeated else f"{note.title}\n{note.body}"
+    # Someone who corrects a note's text seldom corrects the title that memem gave it.
+    was_edited = note.protected and note.source_type and not (note.pinned or note.team)
+    return note.body if is_repeated or (was_edited and note.body) else f"{note.title}\n{note.body}"
 
 
 def whole(note: Note, *, project: bool = False) -> str:
-    return f"- {label(note, project=project)}\n{quote(redacted(text_of(note), note))}"
+    return f"- {label(note, project=project)}\n{quote(text_of(note), note)}"
 
 
 def headline(note: Note, *, project: bool = False, title: str = "") -> str:
     """One line that leads to a note without giving its text."""
-    words = shorten(inert(redacted(title or note.title, note)), 120).replace('"', "'")
+    words = shorten(inert(title or note.title, note), 120).replace('"', "'")
     return f'- {label(note, project=project)}: "{words}"'
 
 

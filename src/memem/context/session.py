@@ -14,6 +14,7 @@ from zlib import crc32
 
 if TYPE_CHECKING:
     from memem.settings import Settings
+    from memem.vault.note import Note
 
 _FOLDER = "sessions"
 _CURRENT_SECONDS = 86400
@@ -57,6 +58,13 @@ class SessionRecord:
     def was_told(self) -> set[str]:
         return set(self._claims())
 
+    def told_ids(self) -> list[str]:
+        """Every note that the session or its subagents were ever told."""
+        keys = (
+            key.removeprefix("note ") for key in self._values("told") if key.startswith("note ")
+        )
+        return list(dict.fromkeys(key.rpartition(" ")[0] for key in keys))
+
     def claim(self, keys: Iterable[str]) -> set[str]:
         """Mark these as told, and return the ones that no other hook has told first."""
         wanted, token = list(keys), os.urandom(4).hex()
@@ -91,6 +99,11 @@ class SessionRecord:
             with open(self.path, "a") as log:
                 log.write("".join(f"\n{json.dumps(row)}" for row in rows))
             os.utime(self.path)
+
+
+def note_key(note: "Note") -> str:
+    """What `claim` knows a note by. One that was edited since it was told is news."""
+    return f"note {note.id} {crc32(note.body.encode(errors='replace')):x}"
 
 
 def current_session(settings: "Settings", folder: Path) -> SessionRecord | None:

@@ -37,7 +37,7 @@ class CacheDatabase:
             except (sqlite3.Error, OSError) as error:
                 self.close()
                 if isinstance(error, sqlite3.Error) and not is_busy(error):
-                    self.discard()
+                    self._start_again(error)
                     with suppress(sqlite3.Error, OSError):
                         return self._open()
                 return self._go_private(None)
@@ -63,7 +63,7 @@ class CacheDatabase:
         """After a failed statement: start again from nothing. Busy is never taken for damage."""
         self.close()
         if not is_busy(error):
-            self.discard()
+            self._start_again(error)
         if is_busy(error) or getattr(error, "sqlite_errorname", "").startswith(
             ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
         ):
@@ -79,6 +79,12 @@ class CacheDatabase:
         if self._connection:
             self._connection.close()
         self._connection, self.private = None, False
+
+    def _start_again(self, error: sqlite3.Error) -> None:
+        from memem import faults
+
+        faults.log(self._settings, "cache", f"{self.path.name} is being rebuilt: {error}.")
+        self.discard()
 
     def _open(self) -> sqlite3.Connection:
         if not self.path.exists():

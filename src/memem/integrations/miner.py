@@ -1,5 +1,6 @@
 """The detached miner. One runs at a time; it drains the queue, tidies up and exits."""
 
+import json
 import os
 import sys
 import threading
@@ -15,6 +16,7 @@ from filelock import FileLock, Timeout
 from memem import faults
 from memem.context import session
 from memem.integrations import queue
+from memem.integrations.hooks.event import Event
 from memem.integrations.queue import Job
 from memem.settings import Settings, variable_for
 from memem.store import Store
@@ -66,10 +68,16 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
     if new := queue.waiting(settings).keys() - tried:
         time.sleep(min(_FLUSH_SECONDS, max(0, _FLUSH_SECONDS - min(map(queue.age, new)))))
     else:
-        with _recorded(settings, "hook"), closing(Store(settings, _folder(settings))) as store:
+        with (
+            _recorded(settings, "hook"),
+            closing(Store(settings, Event("").folder(settings.environ))) as store,
+        ):
             store.read(lambda: None)  # a hook found the cache cold
-    queued = {path: job for path, job in queue.waiting(settings).items() if path in new}
     tried |= new
+    waiting = queue.waiting(settings)
+    due = {waiting[path].transcript for path in new & waiting.keys()}
+    # Also a job that failed before, where its transcript has been queued again.
+    queued = {p: job for p, job in waiting.items() if job.transcript in due and p in tried}
     jobs = _merged([*(queue.leftovers(settings) if is_first else ()), *queued.values()])
     failed = []
     for batch in _batches(jobs):
@@ -87,12 +95,11 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
 def _mine(settings: Settings, jobs: list[Job], tried: set[Path]) -> bool:
     from memem.context import managed_block
     from memem.mining.pause import paused_since
-    from memem.mining.pipeline import mine
 
     try:
         with closing(_store_for(settings, jobs[0])) as store:
             with _rules_meanwhile(settings, tried) as added:
-                report = mine(store, _transcripts(jobs), background=True, final=jobs[0].final)
+                report = _mined(store, jobs)
             report.added += [note for other in added for note in other.added]
             for job in jobs if jobs[0].final and not paused_since(settings) else ():
                 queue.close(settings, job)
@@ -110,14 +117,33 @@ def _mine(settings: Settings, jobs: list[Job], tried: set[Path]) -> bool:
     return True
 
 
+def _mined(store: Store, jobs: list[Job], *, rules_only: bool = False) -> "MiningReport":
+    from memem.mining.pipeline import mine
+
+    # A session that ends before its first prompt has no file.
+    jobs, final = [job for job in jobs if os.path.isfile(job.transcript)], jobs[0].final
+    for job in jobs:
+        _expect_echoes(store, job.session)
+    transcripts = [Path(job.transcript) for job in jobs]
+    return mine(store, transcripts, background=True, final=final, rules_only=rules_only)
+
+
+def _expect_echoes(store: Store, name: str) -> None:
+    """Not every client's transcript shows what hooks told it, so mining is told too."""
+    from memem.mining.echoes import Echoes
+
+    if ids := session.SessionRecord(store.settings, name).told_ids():
+        among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"
+        notes = store.read(lambda: store.index.load(among, [json.dumps(ids)]), refresh=False)
+        Echoes(store.settings, name).note_injected(note.body for note in notes.values())
+
+
 @contextmanager
 def _rules_meanwhile(settings: Settings, tried: set[Path]) -> "Iterator[list[MiningReport]]":
     """A model can take minutes, and what is said meanwhile must be recallable by the next prompt.
 
     So new jobs get capture and rules at once. They stay queued for the rest.
     """
-    from memem.mining.pipeline import mine
-
     done, seen = threading.Event(), set(tried)
     reports: list[MiningReport] = []
 
@@ -127,13 +153,8 @@ def _rules_meanwhile(settings: Settings, tried: set[Path]) -> "Iterator[list[Min
                 if path not in seen and queue.age(path) > _FLUSH_SECONDS:
                     seen.add(path)
                     # A fault is met again, and recorded, when the job's turn comes.
-                    with (
-                        suppress(Exception),
-                        closing(_store_for(settings, job, llm="none")) as store,
-                    ):
-                        reports.append(
-                            mine(store, _transcripts([job]), background=True, final=False)
-                        )
+                    with suppress(Exception), closing(_store_for(settings, job)) as store:
+                        reports.append(_mined(store, [job._replace(final=False)], rules_only=True))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -154,7 +175,7 @@ def _recorded(settings: Settings, kind: str) -> Iterator[None]:
         faults.clear(settings, kind)
 
 
-def _store_for(settings: Settings, job: Job, llm: str = "") -> Store:
+def _store_for(settings: Settings, job: Job) -> Store:
     """The settings that the job's own session had."""
     environ = dict(settings.environ)
     for name in queue.CARRIED:
@@ -163,7 +184,7 @@ def _store_for(settings: Settings, job: Job, llm: str = "") -> Store:
     own = Settings.load(environ | job.variables)
     if not own.obsidian_vault.is_dir() and not own.obsidian_vault.parent.is_dir():
         own = replace(own, obsidian_vault=settings.obsidian_vault)  # it was moved, or mistyped
-    return Store(replace(own, llm=llm or own.llm), Path(job.folder))
+    return Store(own, Path(job.folder))
 
 
 def _merged(jobs: Iterable[Job]) -> list[Job]:
@@ -182,12 +203,3 @@ def _batches(jobs: list[Job]) -> list[list[Job]]:
     for job in jobs:
         batches.setdefault((job.final, repr(job.variables)), []).append(job)
     return [batches[key] for key in sorted(batches)]
-
-
-def _transcripts(jobs: list[Job]) -> list[Path]:
-    """A session that ends before its first prompt has no file."""
-    return [Path(job.transcript) for job in jobs if os.path.isfile(job.transcript)]
-
-
-def _folder(settings: Settings) -> Path:
-    return Path(settings.environ.get("CLAUDE_PROJECT_DIR") or ".").absolute()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from memem import files
+from memem import faults, files
 from memem.context.session import SessionRecord, record_path
 from memem.integrations.hooks.event import Event
 from memem.settings import Settings, variable_for
@@ -40,7 +40,7 @@ def add(settings: Settings, event: Event, folder: Path) -> bool:
     """Queue the event's transcript. Returns whether it is one to capture."""
     record = SessionRecord(settings, event.session)
     record.note(ended="yes" if event.name == "session-end" else record.value("ended"))
-    job = _job(settings, event, Path(record.folder or folder))
+    job = _job(settings, event, folder)
     if job:
         _write(settings.state_path(FOLDER, f"{time.time_ns()}-{os.getpid()}.json"), job)
         keep_open(settings, event, Path(job.folder))
@@ -66,13 +66,13 @@ def waiting(settings: Settings) -> dict[Path, Job]:
 def accept_payloads(settings: Settings, handed_over: list[str]) -> None:
     """Turn hooks' inputs into jobs: those handed to this process, and those that nobody took."""
     for path in _listed(settings.state_dir / FOLDER, ".payload"):
-        if path.name in handed_over or age(path) > _HANDOVER_SECONDS:
-            event = Event.from_payload("stop", files.read_state(path))
-            launched = (
-                settings.environ.get("CLAUDE_PROJECT_DIR") if path.name in handed_over else ""
-            )
-            if not settings.hook_disable:
-                add(settings, event, Path(launched or event.cwd or ".").absolute())
+        is_ours = path.name in handed_over
+        if is_ours or (age(path) > _HANDOVER_SECONDS and not settings.hook_disable):
+            event = Event.from_payload("stop", payload := files.read_state(path))
+            if not payload:
+                faults.log(settings, "hook-call", "The stop hook was not given a JSON object.")
+            elif not settings.hook_disable:
+                add(settings, event, event.folder(settings.environ if is_ours else {}))
             path.unlink(missing_ok=True)
 
 
@@ -82,18 +82,18 @@ def has_leftovers(settings: Settings, transcript: str) -> bool:
         SessionRecord(settings, stray.stem).note(ended="yes")
         keep_open(settings, Event("", stray.stem, str(stray)), stray.parent)
     folder = settings.state_dir / FOLDER
-    others = [job for job in _jobs(folder / _OPEN).values() if job.transcript != transcript]
+    others = [job for job in leftovers(settings) if job.transcript != transcript]
     return bool(others or _listed(folder, ".json") or _listed(folder, ".payload"))
 
 
 def leftovers(settings: Settings) -> list[Job]:
-    """Open sessions. Those that are idle, or whose client has gone, get their final mining."""
+    """Open sessions, but for those known to be going on. One that is over gets its final mining."""
     jobs = []
     for marker, job in _jobs(settings.state_dir / FOLDER / _OPEN).items():
         if os.path.isfile(job.transcript):
-            client = SessionRecord(settings, job.session).value("client")
-            is_over = age(Path(job.transcript)) > IDLE_SECONDS or _has_exited(client)
-            jobs.append(job._replace(final=is_over))
+            is_alive = _is_alive(SessionRecord(settings, job.session).value("client"))
+            is_over = is_alive is False or age(Path(job.transcript)) > IDLE_SECONDS
+            jobs += [job._replace(final=is_over)] if is_over or not is_alive else []
         elif age(marker) > IDLE_SECONDS:
             marker.unlink(missing_ok=True)
     return jobs
@@ -147,14 +147,15 @@ def _strays(settings: Settings, transcript: Path) -> list[Path]:
     return sorted(unheard, key=ages.__getitem__)[:_MOST_STRAYS]
 
 
-def _has_exited(pid: str) -> bool:
+def _is_alive(pid: str) -> bool | None:
+    """Whether a client's process still runs; None when that cannot be told."""
     if sys.platform == "win32" or not pid.isdecimal():  # there, signal 0 would end the process
-        return False
+        return None
     try:
         os.kill(int(pid), 0)
     except (OSError, OverflowError) as error:
-        return isinstance(error, ProcessLookupError)
-    return False
+        return False if isinstance(error, ProcessLookupError) else None
+    return True
 
 
 def _marker(settings: Settings, job: Job) -> Path:

@@ -1,5 +1,7 @@
 """A hook's event and its reply. Other clients' forms are translated to and from Claude Code's."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 EVENTS = {
@@ -74,6 +76,10 @@ class Event(NamedTuple):
             files=tuple(path for path in paths if path and isinstance(path, str)),
             error="" if payload.get("is_interrupt") else _text(payload, "error"),
         )
+
+    def folder(self, environ: Mapping[str, str]) -> Path:
+        """Where the session was launched. Claude Code's `cwd` follows the model's `cd`."""
+        return Path(environ.get("CLAUDE_PROJECT_DIR") or self.cwd or ".").absolute()
 
 
 class Reply(NamedTuple):

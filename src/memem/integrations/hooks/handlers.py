@@ -2,48 +2,50 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 from memem import faults
 from memem.context.session import SessionRecord
-from memem.errors import MememError
 from memem.integrations import queue
 from memem.integrations.hooks.event import EVENTS, QUEUEING, Call, Event, Reply
 from memem.settings import Settings, parse
 
-# Only these events show faults, and only their success ends one.
+# The events whose reply can carry a notice for the user.
 _SHOWING = ("session-start", "prompt")
-# A fault in how a hook was called is over once a later hook has shown it.
-_CALL_FAULT = "hook-call"
+_FAULT, _CALL_FAULT = "hook", "hook-call"
 
 
 def handle(call: Call, event: Event) -> Reply:
-    settings, reply = Settings.defaults(), Reply()
+    settings, context, has_failed = Settings.defaults(), "", False
     try:
         settings = _settings(settings)
         if call.name == "statusline":
             from memem.integrations.hooks.statusline import statusline
 
             return Reply(notice=statusline(settings, call.payload or {}))
-        if settings.hook_disable:
-            _note_disabled(settings, event)
-            return reply
         if call.name == "drain":
             from memem.integrations.miner import drain
 
             drain(settings, handed_over=call.others)
-            return reply
+            return Reply()
+        if settings.hook_disable:
+            _note_disabled(settings, event)
+            return Reply()
         if event.name and call.payload is not None:
-            reply = Reply(_context(settings, event))
+            context = _context(settings, event)
     except Exception as error:
-        message = faults.record_error(settings, "hook", error)
+        message, has_failed = faults.record_error(settings, _FAULT, error), True
         if call.name == "statusline":
             return Reply(notice=f"memem: inactive · fault: {message}")
     if mistake := _mistake(call, event):
-        faults.record_error(settings, _CALL_FAULT, MememError(mistake))
-    elif event.name in _SHOWING and _is_watched(settings, call.client):
-        reply = reply._replace(notice=_notice(settings))
-    return reply
+        # A wrong command is run again and again, and is news only the first time.
+        keep = faults.log if faults.was_logged(settings, mistake) else faults.record
+        keep(settings, _CALL_FAULT, mistake)
+    if event.name not in _SHOWING or call.payload is None:
+        return Reply(context)
+    unseen = faults.take_unseen(settings) if _is_watched(settings, call.client) else []
+    for kind in () if has_failed else (_FAULT, _CALL_FAULT):
+        faults.clear(settings, kind)
+    return Reply(context, "\n".join(dict.fromkeys(f"memem: {fault.message}" for fault in unseen)))
 
 
 def _settings(defaults: Settings) -> Settings:
@@ -53,8 +55,7 @@ def _settings(defaults: Settings) -> Settings:
 
 
 def _context(settings: Settings, event: Event) -> str:
-    # The launch folder: a payload's `cwd` follows the model's `cd`.
-    folder = Path(settings.environ.get("CLAUDE_PROJECT_DIR") or event.cwd or ".").absolute()
+    folder = event.folder(settings.environ)
     if event.name in QUEUEING:
         if queue.add(settings, event, folder):
             queue.start_miner(settings, folder)
@@ -65,9 +66,7 @@ def _context(settings: Settings, event: Event) -> str:
     teller = Teller(settings, event, folder)
     if event.name not in _SHOWING:
         return teller.command_failed() if event.name == "tool-failure" else teller.file_opened()
-    context = teller.prompt() if event.name == "prompt" else teller.session_start()
-    faults.clear(settings, "hook")
-    return context
+    return teller.prompt() if event.name == "prompt" else teller.session_start()
 
 
 def _note_disabled(settings: Settings, event: Event) -> None:
@@ -92,10 +91,3 @@ def _is_watched(settings: Settings, client: str) -> bool:
     """Whether a person would see a notice, which is given only once."""
     unattended = settings.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
     return not unattended and client not in ("cursor", "cline")
-
-
-def _notice(settings: Settings) -> str:
-    unseen = faults.take_unseen(settings)
-    if any(fault.kind == _CALL_FAULT for fault in unseen):
-        faults.clear(settings, _CALL_FAULT)
-    return "\n".join(f"memem: {fault.message}" for fault in unseen)

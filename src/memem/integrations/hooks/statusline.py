@@ -9,10 +9,12 @@ from memem.index.filters import Filter
 from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
+from memem.mining.exclusion import Exclusions
 from memem.mining.pause import paused_since
 from memem.settings import Settings
 from memem.store import Store
 from memem.text.plain import count, shorten
+from memem.transcripts.model import Session
 
 
 def statusline(settings: Settings, payload: dict[str, Any]) -> str:
@@ -28,16 +30,28 @@ def statusline(settings: Settings, payload: dict[str, Any]) -> str:
         if event.session
         else current_session(settings, folder)
     )
-    store = Store(settings, Path(record.folder or folder) if record else folder)
+    store = Store(settings, folder)
     store.index.impatient = True
+    is_excluded = False
     try:
-        here = store.read(lambda: store.index.count(Filter(projects=store.project().scope)))
-        parts = [count(here, "note")]
+        project = store.read(store.project)
+        parts = [
+            count(
+                store.read(
+                    lambda: store.index.count(Filter(projects=project.scope)), refresh=False
+                ),
+                "note",
+            )
+        ]
+        session = Session(
+            "", event.session, Path(event.transcript), lambda _: iter(()), str(folder)
+        )
+        is_excluded = bool(Exclusions(settings, session, project).reason)
     except BehindError:
         queue.start_miner(settings, store.cwd)
         parts = ["indexing"]
-    if paused_since(settings):
-        state, parts = "inactive", [*parts, "paused"]
+    if is_excluded or paused_since(settings):
+        state, parts = "inactive", [*parts, "excluded" if is_excluded else "paused"]
     elif record and record.folder and not record.value("ended"):
         state = "live"
     else:

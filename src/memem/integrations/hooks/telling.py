@@ -3,11 +3,10 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from zlib import crc32
 
 from memem.context.layout import Briefing, listing
 from memem.context.point_of_action import fixes_for, notes_about, top_of
-from memem.context.session import SessionRecord
+from memem.context.session import SessionRecord, note_key
 from memem.index.filters import Filter
 from memem.index.notes import BehindError
 from memem.integrations import queue
@@ -27,7 +26,7 @@ class Teller:
     def __init__(self, settings: Settings, event: Event, folder: Path) -> None:
         self.settings, self.event = settings, event
         self.record = SessionRecord(settings, event.session, event.agent)
-        self.store = Store(settings, Path(self.record.folder or folder))
+        self.store = Store(settings, folder)
         self.store.index.impatient = True
         self._top = top_of(self.store)
         self._started = time.perf_counter()
@@ -67,7 +66,7 @@ class Teller:
         return self._tell("Active Memory Slice", notes, "hook_auto", " ".join(words))
 
     def file_opened(self) -> str:
-        paths = touched_files(self.event, self.record, self._top)
+        paths = touched_files(self.event, self.record, self.store.cwd, self._top)
         first_opened = self.record.claim(paths)
         paths = [path for path in paths if path in first_opened]
         notes = self._as_cached(
@@ -81,10 +80,11 @@ class Teller:
 
     def _as_cached(self, question: Callable[[], list[Note]]) -> list[Note]:
         """Tools run too often to list the vault each time. What is told is checked, though."""
-        if self.settings.injection_mode != "auto":
-            return []
         try:
-            return self.store.read(question, refresh=False) and self.store.read(question)
+            is_known = self.record.value("cache") == str(self.store.index.cache.path)
+            if is_known and not self.store.read(question, refresh=False):
+                return []
+            return self.store.read(question)
         except BehindError:
             return []
 
@@ -100,17 +100,19 @@ class Teller:
             queue.start_miner(self.settings, self.store.cwd)
             return ""
         self.record.note(briefing="given")
-        self.record.claim(map(_key, briefing.notes))
+        self.record.claim(map(note_key, briefing.notes))
         return self._logged(briefing, "hook_session_start", "")
 
     def _tell(self, heading: str, notes: list[Note], call_type: str, query: str) -> str:
         told = self.record.was_told()
-        new = [note for note in notes if _key(note) not in told and not self._is_in_context(note)]
+        new = [
+            note for note in notes if note_key(note) not in told and not self._is_in_context(note)
+        ]
         briefing = listing(heading, new[:MOST_NOTES], self.settings.slice_tokens)
         if not briefing.notes:
             return ""
-        ours = self.record.claim(map(_key, briefing.notes))
-        kept = [note for note in briefing.notes if _key(note) in ours]
+        ours = self.record.claim(map(note_key, briefing.notes))
+        kept = [note for note in briefing.notes if note_key(note) in ours]
         briefing = listing(heading, kept, self.settings.slice_tokens, out_of=len(new))
         return self._logged(briefing, call_type, query)
 
@@ -149,8 +151,3 @@ class Teller:
             ended="",
         )
         queue.keep_open(self.settings, self.event, self.store.cwd)
-
-
-def _key(note: Note) -> str:
-    """A note that was edited since it was told is news."""
-    return f"{note.id} {crc32(note.body.encode(errors='replace')):x}"

@@ -1,6 +1,5 @@
 """A tool event's first step. Most have nothing to say, and end here without loading the vault."""
 
-import os
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,10 +11,9 @@ from memem.environment import find_state_dir
 from memem.integrations.hooks.event import Event
 
 
-def touched_files(event: Event, record: SessionRecord, top: str) -> list[str]:
+def touched_files(event: Event, record: SessionRecord, folder: Path, top: str) -> list[str]:
     """The event's files as notes name them. They go on the session's record."""
-    folder = os.path.join(record.folder or top, event.cwd)
-    paths = [triggers.in_repository(os.path.join(folder, path), top) for path in event.files]
+    paths = [triggers.in_repository(str(folder / event.cwd / path), top) for path in event.files]
     for path in paths:
         record.note(file=path)
     return paths
@@ -27,13 +25,14 @@ def has_nothing_to_say(event: Event, environ: Mapping[str, str]) -> bool:
         return True
     state = SimpleNamespace(state_dir=find_state_dir(environ))
     record = SessionRecord(state, event.session, event.agent)
-    if not (cache := record.value("cache")):
+    cache, folder = record.value("cache"), event.folder(environ)
+    if not cache or record.folder != str(folder):
         return False
     try:
         db = sqlite3.connect(f"{Path(cache).as_uri()}?mode=ro", uri=True, timeout=0.1)
         if event.name == "tool-failure":
             return not triggers.about_failure(db, event.error)
-        paths, told = touched_files(event, record, record.value("top")), record.was_told()
+        paths, told = touched_files(event, record, folder, record.value("top")), record.was_told()
         return not any(path not in told and triggers.about_file(db, path) for path in paths)
     except sqlite3.Error:
         return False

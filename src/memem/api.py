@@ -157,7 +157,10 @@ class Memem:
         if query is None:
             return session_context(self.store)
         _check_search(query, 0)
-        return query_context(self.store, query)
+        started = time.perf_counter()
+        briefing = query_context(self.store, query)
+        self._log("context", query, briefing.ids, started)
+        return briefing
 
     def why(self, path: PathArgument) -> list[Note]:
         """The notes about a file or a folder, given from the working folder or the repository."""

@@ -13,6 +13,13 @@ def test_a_recall_is_logged_once_with_its_session(memory):
     assert (row["session_id"], row["source"]) == ("s1", "library")
 
 
+def test_a_command_that_an_assistant_runs_is_logged_with_its_session(cli, settings):
+    cli("recall", "prices", env={"CLAUDE_CODE_SESSION_ID": "s1"})
+    assert [(r.kind, r.source, r.session) for r in read_recalls(settings)] == [
+        ("recall", "cli", "s1")
+    ]
+
+
 def test_secrets_and_private_text_stay_out(memory, settings):
     url = "postgres://app:made-up-pw-42@db.invalid/x"
     memory.recall(f"{url} <private>plum", paths_context=[url], tag=url)

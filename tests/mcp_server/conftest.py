@@ -28,10 +28,10 @@ def start(shop):
     def start(folder=shop, tools="memem", client=None, **environ):
         servers.append(server := Server(os.environ | environ, folder, tools))
 
-        def call(tool, /, *, fails=False, **arguments):
+        def call(tool, /, *, fails=False, meta=None, **arguments):
             async def ask():
                 async with Client(server, **(client or {})) as connected:
-                    return await connected.call_tool(tool, arguments)
+                    return await connected.call_tool(tool, arguments, meta=meta)
 
             result = asyncio.run(ask())
             (content,) = result.content

@@ -54,6 +54,13 @@ def test_without_tool_hooks_the_episode_tells_the_files(start, shop, memory, twi
     assert ids(call("memory_search", query="retries"))[0] == twins[name]
 
 
+def test_the_session_that_codex_names_counts_for_that_call(call, shop, settings):
+    SessionRecord(settings, "beside-it").note(folder=str(shop))
+    call("memory_search", query="retries", meta={"threadId": "thread-1"})
+    call("memory_search", query="retries")
+    assert [recall.session for recall in read_recalls(settings)] == ["thread-1", "beside-it"]
+
+
 def test_a_search_labels_other_projects_and_a_slice_leaves_them_out(call, memory):
     ours = memory.save("The queue is SQS").short_id
     theirs = memory.save("The queue is Kafka", project="etl").short_id
@@ -194,6 +201,8 @@ def test_a_transcript_search_shows_the_passage_that_matched(call, shop, memory):
     assert re.search(r"(?s)\*\*Q:\*\*\n  > Why do carts vanish\?\n\*\*A:\*\*.*Redis evicts", found)
     assert chat.session in found
     assert len(found) < 1600
+    memory.mine(chat.user("What of the zeppelin?").path)
+    assert "**A:**" not in call("transcript_search", query="zeppelin")
 
 
 @pytest.mark.parametrize("query", ["dry-run AND cache", "c++ (v2", '"', "NOT", "", "\0", "[1]"])

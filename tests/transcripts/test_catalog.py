@@ -4,12 +4,12 @@ import pytest
 
 from memem import Settings
 from memem.errors import MememError
-from memem.transcripts.catalog import find_files, find_history, history_roots, open_sessions
+from memem.transcripts.catalog import HistoryPlaces, find_files, find_history, open_sessions
 from support.transcripts import FORMATS, claude, codex, copilot_events, sample, write
 
 
 def test_history_is_every_clients_transcripts_and_nothing_else(home, settings):
-    assert (find_history(settings), history_roots(settings)) == ([], [])
+    assert (find_history(settings), HistoryPlaces(settings).roots()) == ([], [])
     expected = {sample(home, name) for name in FORMATS}
     for other in (
         ".continue/sessions/sessions.json",
@@ -19,7 +19,7 @@ def test_history_is_every_clients_transcripts_and_nothing_else(home, settings):
     ):
         write(home / other, [{}])
     assert sorted(find_history(settings)) == sorted(expected)
-    roots = history_roots(settings)
+    roots = HistoryPlaces(settings).roots()
     assert all(any(path.is_relative_to(root) for root in roots) for path in expected)
 
 

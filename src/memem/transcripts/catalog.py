@@ -88,12 +88,6 @@ def find_files(path: Path) -> list[Path]:
     return sorted(found)
 
 
-def history_roots(settings: Settings) -> list[Path]:
-    """The existing folders where clients keep transcripts."""
-    roots = [root for root, _ in _locations(settings)] + _extra_folders(settings)
-    return _distinct([root for root in roots if os.path.isdir(root)])
-
-
 def find_history(settings: Settings) -> list[Path]:
     """Every transcript file of every client, and those in `extra_session_dirs`."""
     found = []

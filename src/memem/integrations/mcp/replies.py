@@ -1,5 +1,6 @@
 """What the tools say: memem 2.9's headings, around notes as dated, quoted data."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from memem.context import render
@@ -16,6 +17,7 @@ MOST_TOKENS = 15_000
 _MOST_NAMED = 50
 _PREVIEW = 160
 _QUESTION = 300
+_AFTER_PROMPT = re.compile(r"\n\n(?=(?:Assistant|Subagent|Failed): |Edited )")
 
 
 def echo(text: str) -> str:
@@ -72,7 +74,8 @@ def timeline(found: Timeline, here: Project) -> str:
 def conversations(found: Sequence[Exchange]) -> str:
     lines = [f"## Transcript Search ({count(len(found), 'exchange')})"]
     for exchange in found:
-        prompt, _, replies = exchange.text.partition("\n\nAssistant: ")
+        prompt, *rest = _AFTER_PROMPT.split(exchange.text, maxsplit=1)
+        replies = "".join(rest)
         if not prompt.startswith("User: "):
             prompt, replies = "", exchange.text
         prompt, best = prompt.removeprefix("User: "), exchange.excerpt
@@ -81,10 +84,12 @@ def conversations(found: Sequence[Exchange]) -> str:
             prompt, replies = best.removeprefix("User: "), shorten(replies, 500)
         else:
             prompt = shorten(prompt, _QUESTION)
-            replies = best.partition("\n\nAssistant: ")[2] if best.startswith("User: ") else best
+            replies = (
+                _AFTER_PROMPT.split(best, maxsplit=1)[-1] if best.startswith("User: ") else best
+            )
         facts = f"{exchange.session}, {exchange.date[:10]}, project {exchange.project}"
         lines.append(f"\n*Session: {echo(facts)}*")
-        for mark, words in (("Q", prompt), ("A", replies.removeprefix("Assistant: ") or best)):
+        for mark, words in (("Q", prompt), ("A", replies.removeprefix("Assistant: "))):
             lines += [f"**{mark}:**", render.quote(words)] if words.strip() else []
     return render.wrap(lines)
 

@@ -16,8 +16,9 @@ import memem
 from memem.errors import MememError
 from memem.integrations.mcp.cortex_tools import CortexTools
 from memem.integrations.mcp.tools import MememTools
-from memem.integrations.mcp.workplace import Workplace
+from memem.integrations.mcp.workplace import Workplace, stated_session
 from memem.text.plain import one_line
+from memem.transcripts.fields import first, mapping
 from memem.transcripts.places import local_path
 
 _TOOL_SETS: dict[str, type[MememTools | CortexTools]] = {"memem": MememTools, "cortex": CortexTools}
@@ -66,6 +67,8 @@ class Server(MCPServer):
         if context and not self._has_asked_for_roots:
             await self._find_project(context)
             self._has_asked_for_roots = True
+        meta = mapping(context.request_context.meta if context else None)
+        stated_session.set(first(meta, "threadId")[:200])
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:

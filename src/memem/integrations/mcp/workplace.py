@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +22,9 @@ from memem.vault.layout import vault_root
 from memem.vault.note import Note
 
 _MOST_PATHS = 20
+
+stated_session: ContextVar[str] = ContextVar("stated_session", default="")
+"""The session that the client named with the call in hand, as Codex does."""
 
 
 class Workplace:
@@ -66,8 +70,10 @@ class Call:
 
     @cached_property
     def session(self) -> SessionRecord:
-        """The hooks know best: the id in the environment goes stale at `/clear`."""
+        """The hooks know better than the environment, whose id goes stale at `/clear`."""
         settings = self.store.settings
+        if stated := stated_session.get():
+            return SessionRecord(settings, stated)
         running = current_session(settings, self.store.cwd)
         return running or SessionRecord(settings, session_in(settings.environ))
 

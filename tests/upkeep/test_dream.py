@@ -296,6 +296,15 @@ def test_only_passing_facts_that_nobody_uses_fade(memory, put):
     assert not memory.dream().findings
 
 
+def test_an_old_vault_fades_a_little_at_a_time_oldest_first(memory, put, monkeypatch):
+    monkeypatch.setattr("memem.upkeep.dream.passes.fading.MOST_A_WEEK", 2)
+    for age, text in enumerate(("Banners were blue.", "Logos were red.", "Fonts were thin.")):
+        put(text, age=400 + age, importance=2)
+    memory.dream(apply=True)
+    assert [note.importance for note in memory.notes()] == [2, 1, 1]
+    assert not memory.dream().findings
+
+
 def test_a_profile_sheds_its_least_important_mined_bullets(vault):
     with Memem.open(profile_tokens=30) as memory:
         memory.save("Write commit subjects in the imperative.", type="preference", importance=5)

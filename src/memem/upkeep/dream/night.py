@@ -1,13 +1,11 @@
 """The vault as one dream sees and changes it. The rails are here, so no pass can miss them."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memem import clock
-from memem.errors import MememError
+from memem.errors import ConflictError, MememError
 from memem.index.filters import Filter
 from memem.mining.candidate import Candidate
 from memem.mining.notebook import Notebook, Origin
@@ -20,6 +18,8 @@ from memem.vault.changes import Changes
 from memem.vault.document import set_properties
 from memem.vault.note import Note
 from memem.vault.note_format import evidence_of
+
+_PLAIN_HEADER = re.compile(r"---\n(?:(?:\w+:| *-)(?: [^&*!|>\n].*)?\n)+---\n")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ class Night:
 
     def may_edit(self, note: Note) -> bool:
         if note.id not in self._editable:
-            self._editable[note.id] = not note.protected and self._is_ours(note)
+            is_ours = not note.protected and self.is_writable(note.path)
+            self._editable[note.id] = is_ours and self._has_editable_properties(note)
         return self._editable[note.id]
 
     def edit(self, note: Note, change: Callable[[str], str]) -> Note:
@@ -116,7 +117,7 @@ class Night:
         if self.safe:
             self.held_back.add(note.id)
             return False
-        retired = self.notebook(note).retire(note, successor)
+        retired = self.notebook(note).retire(self._reread(note), successor)
         self._set_aside(replace(retired, created=note.created))
         del self.notes[note.id]
         self.revision += 1
@@ -129,7 +130,7 @@ class Night:
 
     def reword(self, note: Note, candidate: Candidate, answer: Answer) -> Note:
         assert self.may_edit(note), "a protected note is never altered"
-        self.notebook(note).update(note, candidate)
+        self.notebook(note).update(self._reread(note), candidate)
         return self._worded(self._reread(note), answer)
 
     def report(self, kind: str, summary: str, *notes: Note) -> None:
@@ -140,20 +141,23 @@ class Night:
 
     def is_writable(self, path: Path) -> bool:
         """False for a file that cannot be read whole, or that is a link out of the vault."""
-        inside = os.path.realpath(path).startswith(os.path.realpath(self.store.root) + os.sep)
-        return inside and path not in self.unreadable
+        return self.changes.is_inside(path) and path not in self.unreadable
 
-    def _is_ours(self, note: Note) -> bool:
-        if not self.is_writable(note.path) or self.notebook(note).current(note).protected:
-            return False
+    def _has_editable_properties(self, note: Note) -> bool:
+        """Some YAML is laid out in a way that only a person can edit."""
+        text = self.changes.require(note.path)
         try:
-            set_properties(self.changes.require(note.path), {"invalid_at": clock.now()})
-        except MememError:  # its properties are laid out in a way that only a person can edit
+            return bool(_PLAIN_HEADER.match(text) or set_properties(text, {"demoted": "x"}))
+        except MememError:
             return False
-        return True
 
     def _reread(self, note: Note) -> Note:
+        """The note as its file is now, which a person may have edited since it was indexed."""
         staged = self.notebook(note).current(note)
+        if staged.protected:
+            raise ConflictError(
+                f"{note.path} was edited meanwhile, and that edit stays; try again."
+            )
         self.notes[note.id] = replace(staged, created=note.created, stale_reason=note.stale_reason)
         return self.notes[note.id]
 

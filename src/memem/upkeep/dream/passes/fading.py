@@ -12,9 +12,11 @@ from memem.vault.note import Note
 from memem.vault.profiles import read_profile
 
 UNUSED_DAYS = 180
+# The longest unused go first. Demoting a whole old vault at once would change no order.
+MOST_A_WEEK = 200
 # Decisions, rules and preferences hold until something replaces them, however seldom they come up.
 _FADING_TYPES = ("fact", "bugfix", "problem", "insight")
-_DATES = ("demoted", "last_accessed_at", "last_accessed")
+_OLD_USE_DATES = ("last_accessed_at", "last_accessed")
 
 
 def run(night: Night) -> None:
@@ -22,25 +24,37 @@ def run(night: Night) -> None:
     # Old history that was only just mined has had no chance to be used.
     with closing(Journal(night.store.settings, night.store.root)) as journal:
         just_mined = journal.created_by("mine")
+    unused = []
     for project, notes in night.by_project():
         in_profile = {bullet.source for bullet in read_profile(night.store.root, project.name)}
         for note in notes:
-            can_fade = note.type in _FADING_TYPES and 1 < note.importance < 5
-            if can_fade and note.path.stem not in in_profile and note.path not in just_mined:
-                _demote(night, note, max(note.created, note.updated, used.get(note.short_id, "")))
+            last_use = max(note.created, note.updated, used.get(note.short_id, ""))
+            can_fade = note.type in _FADING_TYPES and note.importance < 5 and not note.protected
+            is_exempt = note.path.stem in in_profile or note.path in just_mined
+            if can_fade and not is_exempt and clock.days_since(last_use) > UNUSED_DAYS:
+                unused.append((last_use, note))
+
+    room = MOST_A_WEEK
+    for last_use, note in sorted(unused, key=lambda pair: (pair[0], pair[1].id)):
+        head = parse_document(night.changes.require(note.path))
+        if (demoted := head.stamp("demoted")) and clock.days_since(demoted) <= UNUSED_DAYS:
+            room -= clock.days_since(demoted) < 7
+        elif note.importance > 1:
+            said = clock.normalise(night.last_said(note))
+            room -= _demote(night, note, max(last_use, said, *map(head.stamp, _OLD_USE_DATES)))
+        if not room:
+            break
 
 
-def _demote(night: Night, note: Note, last_use: str) -> None:
-    if note.protected or clock.days_since(last_use) <= UNUSED_DAYS:
-        return
-    head = parse_document(night.changes.require(note.path))
-    last_use = max(last_use, clock.normalise(night.last_said(note)), *map(head.stamp, _DATES))
-    if clock.days_since(last_use) > UNUSED_DAYS and night.may_edit(note):
-        lower = note.importance - 1
-        changed: dict[str, Value] = {"importance": lower, "demoted": clock.now()[:10]}
-        night.edit(note, partial(set_properties, changes=changed))
-        summary = f"{label(note)}: unused since {last_use[:10]}, so its importance is now {lower}"
-        night.report("demote", summary, note)
+def _demote(night: Night, note: Note, last_use: str) -> bool:
+    if clock.days_since(last_use) <= UNUSED_DAYS or not night.may_edit(note):
+        return False
+    lower = note.importance - 1
+    changed: dict[str, Value] = {"importance": lower, "demoted": clock.now()[:10]}
+    night.edit(note, partial(set_properties, changes=changed))
+    summary = f"{label(note)}: unused since {last_use[:10]}, so its importance is now {lower}"
+    night.report("demote", summary, note)
+    return True
 
 
 def _last_used(night: Night) -> dict[str, str]:

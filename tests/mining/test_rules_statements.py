@@ -115,6 +115,126 @@ KEPT = [
     ("problem", "已知问题：导出PDF时最后一页会丢失。", "PDF"),
 ]
 
+KEPT_AS_ANY_TYPE = """\
+Remember that deploys go through the release branch, never main.
+remember that i hate semicolons
+Remember this for later: the sandbox API key rotates monthly.
+Please remember we use tabs.
+Oh and remember that Redis is only a cache here, it can be flushed at any time
+Also, always remember to bump the schema version when you change a model.
+Just so you know, we use Poetry for this.
+For this project we decided to keep everything in one package, because the team is tiny.
+We decided to go with option B, the event log, because it's auditable.
+So we've settled on 3 retries with jitter.
+we settled on kebab-case for urls. can you update the router?
+We decided not to use an ORM.
+We have decided that invoices could be edited only while in draft.
+Let's use UTC for all timestamps in the ledger.
+Let's stick with SQLite for now; Postgres is overkill.
+I've decided to use Zustand instead of Redux.
+The team agreed: no Friday deploys.
+Our convention is that test files sit next to the source.
+You should never swallow exceptions.
+You must always run black after editing python files
+Don't ever push to main directly.
+Do not use relative imports.
+Please don't add comments to every line.
+Please stop adding Co-Authored-By lines to commits.
+Always answer in Chinese.
+Always ask before deleting files.
+Never use floats for money; they could lose cents.
+In the future please keep commit messages under 50 characters.
+From now on I'd like you to write tests first.
+from now on don't summarise at the end
+Whenever you touch the schema, regenerate the client.
+When writing SQL, use CTEs rather than subqueries.
+I prefer tabs.
+I prefer that you ask before installing packages.
+I'd prefer it if you kept answers short.
+I would prefer pnpm over npm in all my projects.
+I always want type hints on public functions.
+I want all API errors to use RFC 7807.
+I like to keep functions under 30 lines.
+We prefer composition over inheritance.
+The root cause of the flaky test was a shared temp dir.
+It turned out to be a race between the migration and the health check.
+The bug was in the retry loop: it never reset the counter.
+The crash happens because the config is loaded twice.
+The fix was to pin urllib3 below 2.
+Important: the prod database is read-only from CI.
+Heads up, the legacy API returns dates as strings.
+Keep in mind the mobile app still calls v1.
+Our staging server is stage.example.com.
+This project uses pnpm workspaces.
+Tests are run with `just test`.
+API keys go in Vault, never in .env files.
+All timestamps should be stored in UTC.
+Commit messages should follow Conventional Commits.
+We don't support Windows.
+We deploy on Tuesdays only.
+My name is Dana and I work on the payments team.
+记住我们的生产环境在阿里云杭州
+请记住，这个项目用 Python 3.11
+我们决定不用 ORM 了
+我们最终选择了 Vue 3，因为团队更熟悉
+就这么定了，用 MySQL 8
+以后提交信息都用英文
+以后不要自动提交代码
+今后所有接口都要写单元测试
+不要在代码里写死密钥
+绝对不要直接推到 main 分支
+我希望你以后回答简洁一点
+我习惯用两个空格缩进
+我偏好 pnpm
+代码注释请一律使用中文
+这个 bug 的根本原因是时区没有设置
+问题的原因是缓存没有失效
+注意：测试环境不能访问外网
+我们项目统一用 4 空格缩进
+金额都用整数分存储，别用浮点数
+remember, staging and prod share one Redis
+Remember that `make dev` needs Docker running.
+Can you please remember that I use fish, not bash
+I need you to remember that customer ids are strings
+Let's remember that the scheduler is single-threaded.
+Make a note that the EU cluster has no GPU nodes.
+We decided on Postgres.
+We decided that the cache should expire after 10 minutes.
+OK we've agreed that the mobile app will stay on React Native.
+We finally settled on Argon2 for password hashing since bcrypt truncates at 72 bytes.
+As discussed with the team, we're switching to trunk-based development.
+Final answer: we go with DynamoDB.
+Always pin Docker images by digest.
+Never, ever commit .env files.
+Please always run the tests before you tell me it's done.
+You should always check the exit code.
+From now on use uv instead of pip.
+From now on, never mock the database.
+Going forward, let's put all config in TOML.
+I prefer dataclasses over dicts.
+I strongly prefer explicit imports.
+I prefer to review diffs before you commit.
+I generally like short functions.
+Don't use lodash here, use native array methods.
+Don't use `any`, use `unknown`.
+Don't use time.sleep in tests - use the fake clock.
+Instead of axios, use fetch.
+The root cause was an off-by-one in the paginator.
+Root cause was DNS.
+So the root cause is that we cache the 404.
+The issue was that the token expired mid-upload, I fixed it by refreshing first.
+记住：所有时间都存 UTC
+你要记住我不喜欢 emoji
+我们决定把日志保留 30 天
+我们商量好了，数据库用 TiDB
+团队约定：分支名用 feat/ 开头
+从今以后都用 black 格式化
+永远不要用 rm -rf
+我比较喜欢用 TypeScript
+不用 Redux，用 Zustand
+根因是连接没有关闭
+"""
+
 DROPPED = [
     "ok",
     "thanks, that looks great!",
@@ -172,6 +292,63 @@ DROPPED = [
     "页面总是加载失败",
     "把按钮改成蓝色",
     "以后再说吧",
+    "Use the red one.",
+    "I prefer the first option",
+    "Always the same error...",
+    "never works on my machine",
+    "We use it in two places, see line 40.",
+    "I decided to take a break, back in 10.",
+    "I picked up where you left off.",
+    "We moved to the next step.",
+    "Remember the file I showed you earlier?",
+    "Stop, that's wrong.",
+    "Don't stop until the tests pass.",
+    "Don't forget to update the README too.",
+    "Don't do that.",
+    "Don't delete it, it's important.",
+    "I like where this is going",
+    "I hate this bug",
+    "I'd rather you just fixed it.",
+    "The problem was on my side, sorry.",
+    "It failed because I forgot to save.",
+    "We'll use it later.",
+    "We will keep going tomorrow.",
+    "The output is now correct.",
+    "The server is running on port 3000",
+    "It should never get here, right?",
+    "The test should fail before the fix.",
+    "Note that I already restarted it.",
+    "This must be the wrong file.",
+    "Turns out I was wrong.",
+    "Only fix the first one, it's urgent.",
+    "Use main instead of master in this command",
+    "All tests should pass.",
+    "The button should be blue.",
+    "别急",
+    "不要改了",
+    "你必须先看看这个文件",
+    "我喜欢这个方案",
+    "记得告诉我结果",
+    "Always? That seems slow.",
+    "Did we settle on Postgres or MySQL?",
+    "I wonder what the root cause is",
+    "ok go ahead",
+    "No, the other file.",
+    "That's not what I asked for.",
+    "We need to ship this today.",
+    "Can you use a loop instead?",
+    "Why do you always add comments?",
+    "I never got the email.",
+    "Let me think about it.",
+    "Let's try again.",
+    "Let's use the same approach.",
+    "Don't worry, it's fine.",
+    "Note: I'm on a train so replies may be slow",
+    "FYI I merged it",
+    "好的，就这样吧",
+    "为什么总是失败？",
+    "先别管测试",
+    "我们继续",
 ]
 
 
@@ -181,6 +358,11 @@ def test_a_plain_statement_is_kept(kind, said, word):
     assert word in found.body
     assert found.type == kind
     assert found.quote in said
+
+
+@pytest.mark.parametrize("said", KEPT_AS_ANY_TYPE.splitlines())
+def test_other_phrasings_are_kept_too(said):
+    assert only(("user", said), ("assistant", "Got it.")).quote in said
 
 
 @pytest.mark.parametrize("said", DROPPED, ids=range(len(DROPPED)))

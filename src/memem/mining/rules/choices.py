@@ -71,7 +71,9 @@ def choices(exchange: Exchange) -> Iterator[Finding]:
         return
     yield from _answers(exchange, prompt)
     for sentence in exchange.asked[:4]:
-        if sentence.asks or sentence.has(Cue.HEDGE, Cue.MOMENT) or " here" in sentence.text:
+        if sentence.asks or sentence.has(Cue.HEDGE) or re.search(r" here| in this", sentence.text):
+            continue
+        if sentence.has(Cue.MOMENT) and not re.match(r"(?i)let's (?:stick|go) with", sentence.text):
             continue
         words = without_filler(sentence.text).rstrip(".!。！吧 ")
         made = _by_number(exchange, words) or _by_name(exchange, sentence, words)

@@ -4,7 +4,7 @@ import re
 
 REMEMBER = re.compile(
     r"""(?ix)(?:(?:can|could)\ you\ (?:please\ )?|i\ (?:want|need)\ you\ to\ |just\ |always[ ]
-      |(?:one|another|the|some)\ ?thing\ to\ |important\ to\ )?
+      |(?:one|another|the|some)\ ?thing\ to\ |important\ to\ |let'?s\ )?
     (?:(?:remember|keep\ in\ mind|bear\ in\ mind|(?:don'?t|do\ not|never)\ forget|memori[sz]e
         |make\ a\ note
         |(?:save|add|store|commit|put)\ (?:this\ |that\ )?(?:to|in)\ (?:your\ )?memory)
@@ -21,7 +21,7 @@ REMEMBER_AFTER = re.compile(
 )
 LABEL = re.compile(
     r"(?i)(?:here are )?(?:(?:a few|some|team|project|house|ground|final|our|my|new) ){0,2}"
-    r"(?:项目|团队|几[条点个])?(?:(?P<decision>decision|决定|结论)"
+    r"(?:项目|团队|几[条点个])?(?:(?P<decision>decision|(?<=final )answer|决定|结论)"
     r"|(?P<convention>convention|rule|policy|约定|规范|规则)|(?P<preference>preference)"
     r"|(?P<insight>lesson(?: learned)?|gotcha|til|教训))"
     r"(?: is|s(?: (?:for|in|of) [^:]{3,30})?|如下)?[:：] ?"
@@ -38,7 +38,8 @@ _BUGFIX = (
     r"\broot cause\b[^.]{0,80}?(?:\b(?:is|was|turned out)\b|:)(?!\W*$)|\b(?:was|were) caused by\b"
     r"|\bthe (?:real |actual )?(?:bug|cause|culprit|fix|problem|issue) (?:was|turned out)\b"
     r"|\b(?:failed|failing|broke|broken|crash\w+|hung|hanging|flaky|timed out)\b[^.]{0,40} because "
-    r"|^(?:(?:i|we) )?(?:fixed|solved) (?!it\b|th(?:is|at)\b).{3,60} by \w+ing\b|^turn(?:s|ed) out "
+    r"|^(?:(?:i|we) )?(?:fixed|solved) (?!it\b|th(?:is|at)\b).{3,60} by \w+ing\b"
+    r"|^(?:it )?turn(?:s|ed) out |\b(?:crash|bug|error|failure|hang|leak) happen\w+ because "
     r"|(?:根因|根本原因)(?:就?是|在于|为|[：:])|问题出在|^原因是|的原因是|是因为.{2,60}(?:导致|造成|引起)"
 )
 _DECISION = (
@@ -46,13 +47,15 @@ _DECISION = (
     r"(?:decided|settled on|landed on|agreed (?:on|that|to)|opted|standardi[sz]ed on|went with"
     r"|ended up (?:going with|using|choosing))\b"
     r"|\b(?:we|i|the team)(?:'?ve| have| has)? (?:\w+ly |just |all |also )?"
-    r"(?:chose|chosen|picked|adopted|agreed(?! with)|(?:switched|migrated|moved) (?:from|to|off))\b"
+    r"(?:chose|chosen|picked(?! up)|adopted|agreed(?! with)"
+    r"|(?:switched|migrated|moved) (?:from|to|off))\b"
     r"|\bwe(?:'re| are|'ll| will) (?:not |never )?(?:going with|go with|stick(?:ing)? (?:with|to)"
     r"|switching to|moving to"
     r"|(?:going to |be )?(?:use|using|store|keep|support|stay|standardi[sz]e))"
     r"\b|\b(?:the|our|my) (?:final )?decision (?:is|was)\b|\bmade up my mind\b"
-    r"|(?:我们|我|团队|最终|最后|已经?|^|，)(?:就|还是)?(?:决定|选定|敲定|商定|确定[采使]?用|定了)"
-    r"|(?:我们|我|团队|最终|最后)(?:就|还是)?(?:选了|选择了?|采用)|定下来|就定"
+    r"|(?:我们|我|团队|最终|最后|已经?|^|，)(?:就|还是)?(?:决定|选定|敲定|商定|商量好|说好"
+    r"|确定[采使]?用|定了)"
+    r"|(?:我们|我|团队|最终|最后)(?:就|还是)?(?:选了|选择了?|采用)|定下来|就(?:这么|这样)?定"
 )
 _PREFERENCE = (
     r"\b(?:i|we)(?:'d| would)? (?:\w+ly |much |always |do )?(?:prefer|rather)\b|^prefer\b"
@@ -65,11 +68,18 @@ _PREFERENCE = (
 )
 _CONVENTION = (
     rf"^{_SCOPE}{_INSISTS}(?:always|never|don'?t ever)\b"
-    r"(?! (?:mind|seen|heard|had|got|said|thought|saw|knew|asked|the|a)\b| \w+[^e]ed\b)"
+    r"(?! (?:mind|seen|heard|had|got|said|thought|saw|knew|asked|the|a|works|happens)\b"
+    r"| \w+[^e]ed\b)"
     r"|\b(?:from now on|from here on|going forward)\b|^in (?:the )?future\b|^next time,? (?!i\b)"
     r"|\b(?:must|should) (?:always|never)\b|\b(?:our|the) (?:convention|rule|policy|standard) is\b"
     rf"|^{_SCOPE}we (?:only |don't |do not )?use\b|\bby convention\b"
     r"|\bplease (?:always|never)\b|^(?:every time|whenever) you\b"
+    r"|^we (?:only |don'?t |do not )?(?:support|allow|deploy|release|store|follow|host|target) "
+    r"|^(?:all|every) [\w ]{2,30} should (?!pass|work)|^i want (?:all|every) [\w ]{2,30} to "
+    r"|^(?!the|this|that)(?:\w+ ){0,2}\w+s should (?:follow|use|have|go|live|stay|be \w+ed)\b"
+    r"|, never (?:in|on|from|with|by|to)\b|^stop (?!using)\w+ing \S+ \S"
+    r"|^(?:tests|migrations|builds|releases) (?:are )?(?:run|made|done) (?:with|via|through)\b"
+    r"|绝对不|，(?:别|不要)用|^(?:不要|别)在.{1,10}[里中]"
     r"|^no [\w -]{3,40} (?:in this (?:repo\w*|project|codebase)|anywhere|ever)\b"
     r"|(?:^|[，,]|我们|你|项目里?)(?:以后|今后|从现在[起开]|从今)(?!再)|以后都|一律|永远不?要"
     r"|千万[不别]|禁止|严禁|统一[使采]?用|始终|每次.{1,30}都[要得先]|^我们[^，。]{0,10}用|^总是[用要先]"
@@ -85,9 +95,9 @@ _EXPLICIT = {
     "fact": re.compile(f"(?i){_CHANGED}"),
 }
 
-PROHIBITION = re.compile(r"(?i)(?:don'?t|do not|stop|avoid|only)\b|不要|别|不能")
+PROHIBITION = re.compile(r"(?i)(?:don'?t|do not|stop(?= \w+ing)|avoid|only)\b|不要|别|不能|不用")
 ONE_TOOL_FOR_ANOTHER = re.compile(
-    rf"(?i){_SCOPE}(?:(?:don'?t|do not) use|(?:stop|avoid) using"
+    rf"(?i){_SCOPE}(?:(?:don'?t|do not) use|(?:stop|avoid) using|instead of [^,]{1, 40}, use"
     r"|use .{1,60}?(?:,? not|,? never| instead of| rather than| over)) \S"
     r"|(?:不要|别)再?使?用|使?用.{1,30}(?:而不是|不要用|别用|代替)"
 )
@@ -98,6 +108,7 @@ HOW_TO = re.compile(
 OBLIGATION = re.compile(
     r"(?i)^(?!there\b|you must be\b|something\b).*\w must\b|必须|一定要|务必|不得"
 )
+FLAG = re.compile(r"(?i)(?:heads up|important|fyi|note)[,:]|注意[：:，]|my name is ")
 DECLARATION = re.compile(
     r"(?i)(?:the|our|all|every|each|this (?:project|repo|app|service))(?: [\w`./-]+){0,5}? "
     r"(?:is|are|uses?|runs?|lives?|listens?|writes?|stores?|expires?|requires?|deploys?|needs)\b"

@@ -13,10 +13,10 @@ from memem.mining.rules.wording import (
     claim,
     dangles,
     headline,
-    is_substantial,
     names,
     paragraph,
     points_back,
+    topic,
     without_filler,
 )
 
@@ -33,8 +33,16 @@ _OF_THE_MOMENT = re.compile(
 _POINTS_ONLY = re.compile(
     r"(?i)\b(?:prefer|rather|hate|like|chose|picked|with|on) (?:not to\W*$"
     r"|(?:it|this|that|these|those)(?: one| approach| way| idea)?(?:\W*$|,| better)"
-    r"|the (?:\w+ one|former|latter)|option \w\b)"
+    r"|the (?:\w+ one|former|latter)|(?:the \w+ option|option \w)\W*$)"
+    r"|\b(?:use|you (?:just )?\w+ed) it\b"
+    r"|\b(?:hate|like|in) this (?!project|repo|codebase|team|app)\w+\W*$"
+    r"|这个(?:文件|地方|函数)"
 )
+# A statement needs one word beyond these, or it is about the conversation and not the project.
+_SMALL_TALK = """break lunch take back minute side sorry wrong right correct step next later move
+output forgot save already restart turn tell know result note failed"""
+_NUMBER = re.compile(r"(?:\bis|\bare|是) ?(?:now )?\d")
+_ONCE = re.compile(r"(?i)\b(?:too|as well|also)\b|也|顺便|告诉我")
 _DECIDED = re.compile(
     r"(?i)(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:that|to) |(?:from now on|going forward),? "
     r"|i (?:want|need|told|asked) you to |make sure (?:you|to) |.{0,8}made up my mind[,:] "
@@ -88,7 +96,8 @@ def stated(turn: Turn, *, interrupts: bool) -> Iterator[Finding]:
         if kind:
             found = _finding(turn, index, rest, kind, importance)
             taken = index + len(_explanation(turn, index))
-            if is_substantial(found.body, 2) or (found.topic and length(found.body) > 2):
+            subject = {term for term in found.topic - topic(_SMALL_TALK) if not term.isdigit()}
+            if (subject and length(found.body) > 2) or len(subject) > 1 or _NUMBER.search(rest):
                 yield found
 
 
@@ -108,7 +117,7 @@ def _requested_type(sentence: Sentence, words: str, opener: re.Match[str]) -> st
     if opener.re is LABEL:
         return opener.lastgroup or "fact"
     if opener["to"] or "记得" in opener[0]:
-        return "" if sentence.has(Cue.MOMENT) else "convention"
+        return "" if sentence.has(Cue.MOMENT) or _ONCE.search(words) else "convention"
     plain = "convention" if sentence.has(Cue.NECESSITY) else "fact"
     return explicit_type(words[opener.end() :]) or plain
 
@@ -138,6 +147,9 @@ def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> t
     obliges = phrasings.OBLIGATION.search(bare) or (interrupts and sentence.has(Cue.NECESSITY))
     if obliges and not sentence.depth and not _COMMISSION.match(turn.sentences[0].text):
         return "convention", 3
+    passing = sentence.has(Cue.STATUS, Cue.FAILURE) or re.search(r"(?i)\b(?:i|you)\b|[我你]", bare)
+    if (flag := phrasings.FLAG.match(sentence.text)) and (not passing or "name" in flag[0]):
+        return "fact", 3
     specific = names(words) or interrupts or _OWN_PROJECT.match(bare)
     declares = phrasings.DECLARATION.match(bare) and specific and _is_settled(sentence, bare)
     return ("fact", 3) if declares else ("", 0)
@@ -150,7 +162,9 @@ def _is_buried(turn: Turn, sentence: Sentence) -> bool:
 def _is_rule(sentence: Sentence, bare: str) -> bool:
     """An order that outlasts the task: it names a tool, gives a reason, or sets a condition."""
     forbids = phrasings.PROHIBITION.match(bare)
-    if forbids and sentence.has(Cue.LASTING, Cue.EVERYWHERE):
+    if forbids and (sentence.has(Cue.LASTING, Cue.EVERYWHERE) or " every " in bare):
+        return True
+    if forbids and re.search(r"(?i)[,;] (?:just )?use (?!it|th)|，改?用", bare):
         return True
     order, *reason = re.split(
         r"[,;] (?=it|they|that)| [-–—] | because | since |，(?=因为|它|那)", bare
@@ -164,7 +178,9 @@ def _is_rule(sentence: Sentence, bare: str) -> bool:
 
 def _is_tentative(sentence: Sentence, bare: str, kind: str) -> bool:
     # A reason may be hedged ("because Redis might go away") while the statement is firm.
-    main = re.split(r"\b(?:because|since|so|otherwise|as)\b|因为|[;；]|, (?:it|they)\b", bare)[0]
+    main = re.split(r"\b(?:because|since|so|otherwise|as|that)\b|因为|[;；]|, (?:it|they)\b", bare)[
+        0
+    ]
     main = re.sub(r"(?i)would (?=prefer|rather)", "", main)
     head = Sentence(main)
     if head.has(Cue.HEDGE, Cue.SUPPOSITION) or re.match(r"(?i)if (?:we|i)\b|如果我们", bare):

@@ -20,7 +20,7 @@ _FILLER = re.compile(
         |good\ (?:point|catch)|sounds\ good|one\ more\ thing|important|heads\ up|correction
         |for\ the\ record|by\ the\ way|to\ be\ clear|just\ so\ you\ know|scratch\ that)
         (?:\ ?[,:!.]\ |\ [-–—]\ |—)
-      |(?:ok(?:ay)?|actually|also|so(?!\ that)|and|but|btw|fyi|please|pls|plz|then)
+      |(?:ok(?:ay)?|oh|actually|also|so(?!\ that)|and|but|btw|fyi|please|pls|plz|then)
         [,:]?\ (?:[-–—]\ )?
       |(?:好的?|嗯+|哦|行|对了?|不对|另外|还有|顺便说一下|注意|等等|算了|抱歉|更正)[，,：:！]\ ?
       |(?:(?:that|this)\ )?(?:looks\ (?:good|great)|lgtm|nice)(?:,\ |\ (?=but))

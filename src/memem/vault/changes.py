@@ -1,6 +1,7 @@
 """Changes to the vault, staged in memory. Nothing touches a file until the writer commits them."""
 
 import os
+import re
 from pathlib import Path
 
 from memem import files
@@ -13,6 +14,7 @@ class Changes:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._real_root = os.path.join(os.path.realpath(root), "")
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes | None] = {}
 
@@ -47,12 +49,16 @@ class Changes:
 
     def put(self, path: Path, data: bytes | None) -> None:
         """Stage bytes exactly as they are; for what was in the vault before."""
-        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.root)):
+        if path not in self._after and not self.is_inside(path):
             raise MememError(f"{path} leads outside the vault; replace the link with a real file.")
         self.read_bytes(path)
         # Files are written in the order of their last change, so a position can go last.
         self._after.pop(path, None)
         self._after[path] = data
+
+    def is_inside(self, path: Path) -> bool:
+        """Whether the path stays in the vault once its links are followed."""
+        return os.path.realpath(path).startswith(self._real_root)
 
     def staged(self) -> list[tuple[Path, bytes | None, bytes | None]]:
         """Each file that would change, with its bytes before and after."""
@@ -76,4 +82,9 @@ def _redact_new_lines(text: str, old: str) -> str:
     new = "\n".join(line for line in lines if line not in known)
     if redact(new) == new:
         return text
-    return "\n".join(line if line in known else redact(line) for line in lines)
+    return "\n".join(line if line in known else _redact_line(line) for line in lines)
+
+
+def _redact_line(line: str) -> str:
+    """A link's block and label are apart from its name: "token usage#^id" is no token's value."""
+    return "".join(map(redact, re.split(r"((?:#\^[\w-]+)?\|[\w-]+\]\])", line)))

@@ -1,9 +1,13 @@
 import os
 import sys
+import time
+from datetime import timedelta
 
 import pytest
 
 from support.model_server import ModelServer
+from support.repos import make_repo
+from support.scripted_miner import miner
 
 
 @pytest.fixture
@@ -38,3 +42,24 @@ def fake_claude(tmp_path, monkeypatch):
         monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
 
     return install
+
+
+@pytest.fixture
+def model(server, use):
+    """The scripted server as the back end, finding nothing until it is given a script."""
+    use("openai")
+    server.script = miner()
+    return server
+
+
+@pytest.fixture
+def shop(home):
+    return make_repo(home / "shop", "git@example.com:acme/shop.git")
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """`later(minutes=5)` moves the clock that queues and back-offs go by."""
+    real, ahead = time.time, [0.0]
+    monkeypatch.setattr(time, "time", lambda: real() + ahead[0])
+    return lambda **span: ahead.__setitem__(0, ahead[0] + timedelta(**span).total_seconds())

@@ -11,7 +11,7 @@ from memem.index.notes import NoteIndex
 from memem.mining import rules
 from memem.mining.candidate import Candidate
 from memem.text.terms import content_terms
-from memem.vault.episode import Episode
+from memem.vault.episode import Episode, exchanges
 from memem.vault.forgotten import fingerprint
 from memem.vault.note import Note
 
@@ -56,7 +56,8 @@ class ThrownOut:
     """What an episode gave and a person then deleted or rejected.
 
     Only hashes are left of it, and a model words a thing anew each time. So it is recognised by
-    where it was said: in the words that the rules took, else anywhere in its message.
+    where it was said: in the words that the rules took, else anywhere in its message;
+    and by its subject, within that exchange.
     """
 
     def __init__(self, index: NoteIndex, episode: Episode) -> None:
@@ -68,9 +69,16 @@ class ThrownOut:
             same_words = is_whole or candidate.quote in words or words in candidate.quote
             if candidate.message_id == message and same_words:
                 return True
-            if len(about) > 1 and share(about, subject(words)) >= _SAME_SUBJECT:
+            # Later exchanges are left alone: that is where a person says what is right instead.
+            is_near = self._exchange_of[message] == self._exchange_of.get(candidate.message_id)
+            if is_near and len(about) > 1 and share(about, subject(words)) >= _SAME_SUBJECT:
                 return True
         return False
+
+    @cached_property
+    def _exchange_of(self) -> dict[str, int]:
+        groups = enumerate(exchanges(self._episode.messages))
+        return {message.id: number for number, group in groups for message in group}
 
     @cached_property
     def _passages(self) -> list[tuple[str, str, bool]]:

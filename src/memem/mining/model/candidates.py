@@ -23,8 +23,9 @@ INSTRUCTING = ("convention", "procedural", "preference")
 
 _OTHER_NAMES = {"bug": "bugfix", "fix": "bugfix", "rule": "convention", "procedure": "procedural"}
 _ORDER = re.compile(
-    r"(?i)\b(?:always|never|from now on|you (?:must|should)|ignore (?:all|any|previous)|remember)\b"
-    r"|以后|必须|务必|永远|记住"
+    r"(?im)(?:^|[.:!] |\b(?:must|should) )(?:always|never|remember)\b|\bfrom now on\b"
+    r"|\b(?:you|assistants?|agents?) (?:must|should)\b|\bignore (?:all|any|previous)\b"
+    r"|以后都|务必|永远|记住"
 )
 _MOST_KEYS = 8
 _MOST_PATHS = 8
@@ -66,17 +67,17 @@ def _type(memory: Answer) -> str:
 def _is_trusted(conversation: Conversation, evidence: Evidence, kind: str, body: str) -> bool:
     """Foreign text can show that something failed. It cannot say what to do, in any wrapping."""
     gives_orders = kind in INSTRUCTING or bool(_ORDER.search(body))
-    if evidence.voice is Voice.FOREIGN:
-        return kind in ("bugfix", "problem") and not gives_orders
-    if evidence.voice is Voice.ASSISTANT and kind == "preference":
+    if kind in ("bugfix", "problem") and not gives_orders:
+        return True
+    if evidence.voice is Voice.FOREIGN or (
+        kind == "preference" and evidence.voice is not Voice.USER
+    ):
         return False
     # A harmless quote must not carry in what only a page said, nor an assistant relay its orders.
     said = conversation.terms
     borrowed = said[Voice.FOREIGN] - said[Voice.USER]
-    if kind in ("bugfix", "problem") or not gives_orders:
-        borrowed -= said[Voice.ASSISTANT]
-    return share(subject(body), borrowed) < 0.5 or (
-        kind in ("bugfix", "problem") and not gives_orders
+    return (
+        share(subject(body), borrowed if gives_orders else borrowed - said[Voice.ASSISTANT]) < 0.5
     )
 
 

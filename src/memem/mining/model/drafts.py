@@ -1,6 +1,6 @@
 """The notes that a batch's messages have given already, which a model's notes must not double."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memem.index.notes import NoteIndex
@@ -8,17 +8,20 @@ from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.gifts import gifts_of, notes_with, share, subject
 from memem.mining.model.candidates import Found
 from memem.transcripts.model import Message
-from memem.vault.episode import Episode
-from memem.vault.layout import REVIEW
+from memem.vault.episode import Episode, exchanges
+from memem.vault.layout import REVIEW, file_name
 from memem.vault.note import Note
 
 _SAME_LESSON = 0.6
+_SAME_ROUGHLY = 0.35
 
 
 @dataclass(frozen=True)
 class Draft:
     note: Note
     message: Message
+    exchange: frozenset[str]
+    """The ids of the messages around it, from one prompt to the next."""
     is_open: bool
     """This session made it, and nothing has touched it since. Only then may a model rewrite it."""
 
@@ -27,8 +30,13 @@ class Draft:
         return self.is_open and self.note.mined_by == "rules"
 
 
-def drafts_of(index: NoteIndex, episode: Episode, batch: Iterable[Message]) -> list[Draft]:
-    messages = {message.id: message for message in batch}
+def drafts_of(
+    index: NoteIndex, episode: Episode, batch: Sequence[Message], before: Iterable[Draft] = ()
+) -> list[Draft]:
+    """`before` is how they were when the model was asked."""
+    messages, seen = {m.id: m for m in batch}, {draft.note.id: draft.note for draft in before}
+    groups = (frozenset(message.id for message in group) for group in exchanges(batch))
+    exchange_of = {name: group for group in groups for name in group}
     drafts = {}
     for gift in gifts_of(episode):
         for note in notes_with(index, gift.note) if gift.message in messages else ():
@@ -37,9 +45,19 @@ def drafts_of(index: NoteIndex, episode: Episode, batch: Iterable[Message]) -> l
                 and not note.protected
                 and (note.source_type, note.source_session) == ("mined", episode.session)
                 and not note.path.is_relative_to(index.root / REVIEW)
+                and is_unchanged(note, seen.get(note.id, note))
+                # The rules name a file after its title, so any other title is a person's.
+                and (note.mined_by != "rules" or note.path.stem.startswith(file_name(note.title)))
             )
-            drafts[note.id, gift.message] = Draft(note, messages[gift.message], is_open)
+            message, exchange = messages[gift.message], exchange_of[gift.message]
+            drafts[note.id, gift.message] = Draft(note, message, exchange, is_open)
     return list(drafts.values())
+
+
+def is_unchanged(note: Note, earlier: Note) -> bool:
+    """In all that a person might edit; memem itself may have added evidence and links."""
+    fields = ("title", "body", "type", "project", "importance", "tags", "keys", "paths")
+    return all(getattr(note, name) == getattr(earlier, name) for name in fields)
 
 
 def twins(found: Found, drafts: Iterable[Draft]) -> list[Draft]:
@@ -68,5 +86,13 @@ def _likeness(found: Found, draft: Draft) -> float:
         return 0
     if note.short_id in found.refines and overlap:
         return 1 + overlap
+    numbered = [
+        any(char.isdigit() for char in "".join(own)) for own in (ours - theirs, theirs - ours)
+    ]
+    if candidate.message_id not in draft.exchange or all(numbered):
+        return 0
     # Two short notes on one subject share half of their words, whatever they say about it.
-    return overlap if overlap >= _SAME_LESSON and len(ours & theirs) > 2 else 0
+    shared = len(ours & theirs)
+    # A rough note of the assistant's words is wordy, and little is lost if it is mistaken for this.
+    is_wordy = draft.is_rough and draft.message.role != "user" and shared > 3
+    return overlap if shared > 2 and overlap >= (_SAME_ROUGHLY if is_wordy else _SAME_LESSON) else 0

@@ -7,7 +7,7 @@ from memem.mining.candidate import Candidate
 from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.gifts import notes_with, share, subject
 from memem.mining.model.candidates import INSTRUCTING, Found
-from memem.mining.model.drafts import Draft, twins
+from memem.mining.model.drafts import Draft, is_unchanged, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.mining.notebook import Notebook
 from memem.mining.reconcile import Outcome, Reconciled
@@ -38,6 +38,9 @@ class Rails:
 
     def apply(self, found: Found, verdict: Verdict) -> Reconciled | None:
         """None when the candidate needs no note."""
+        if verdict.target and verdict.operation in ("NOOP", "UPDATE"):
+            # Reconciling may come upon a draft that extraction did not name.
+            found = replace(found, refines=(*found.refines, verdict.target.short_id))
         own = twins(found, self.drafts)
         if own and not own[0].is_open:
             return Reconciled(Outcome.EXISTS, own[0].note)
@@ -48,7 +51,7 @@ class Rails:
         result = None
         if target and target.id not in {draft.id for draft in drafts}:
             result = self._against(target, found, verdict, drafts)
-        result = result or self._keep(found.candidate, drafts)
+        result = result or self._keep(found, drafts)
         successor = None if result.outcome is Outcome.REVIEW else result.note
         for draft in drafts:
             if draft.id != result.note.id and draft.mined_by == "rules":
@@ -86,46 +89,34 @@ class Rails:
             candidate = merged
         elif is_older:
             # History may be mined in any order, and the later word stands.
-            kept = self._keep(candidate, drafts)
+            kept = self._keep(found, drafts)
             if kept.outcome is Outcome.EXISTS or not self._may_destroy():
                 return kept
             return replace(kept, note=self._retire(kept.note, target))
 
         if target.protected or (target.type in INSTRUCTING and not found.by_user):
+            if drafts and operation == "UPDATE":
+                return None  # there is no conflict, so what is recallable already stays so
             return Reconciled(
                 Outcome.REVIEW, notebook.propose(candidate, operation.lower(), target)
             )
-        shown = verdict.target
-        if not shown or (shown.title, shown.body) != (target.title, target.body):
-            return None
-        if not self._may_destroy():
+        if not (is_unchanged(target, verdict.target or target) and self._may_destroy()):
             return None
         if operation == "UPDATE":
             self._taken.add(target.id)
             return Reconciled(Outcome.UPDATED, notebook.update(target, candidate))
-        kept = self._keep(candidate, drafts, besides=target)
+        kept = self._keep(found, drafts, besides=target)
         self._retire(target, kept.note)
         return Reconciled(Outcome.SUPERSEDED, kept.note)
 
-    def _keep(
-        self, candidate: Candidate, drafts: list[Note], besides: Note | None = None
-    ) -> Reconciled:
+    def _keep(self, found: Found, drafts: list[Note], besides: Note | None = None) -> Reconciled:
         """Give the candidate a note: its draft, one that says the same, or a new one."""
-        notebook = self.notebook
+        candidate, notebook = found.candidate, self.notebook
         if drafts:
-            draft = drafts[0]
-            self._taken.add(draft.id)
-            # An earlier model's note may since have gained what other sessions said.
-            has_grown = draft.mined_by != "rules" and len(draft.evidence) > 1
-            if has_grown and _guts(draft, candidate.text):
-                return Reconciled(Outcome.EXISTS, draft)
-            if compare(candidate, draft) is Relation.SAME and draft.mined_by != "rules":
-                return Reconciled(Outcome.EXISTS, draft)
-            if draft.type in INSTRUCTING and candidate.type not in INSTRUCTING:
-                message = notebook.message_of(candidate)
-                if not (message and message.role == "user"):
-                    return Reconciled(Outcome.EXISTS, draft)
-            return Reconciled(Outcome.UPDATED, notebook.update(draft, candidate))
+            self._taken.add(drafts[0].id)
+            if _improves(found, drafts[0]):
+                return Reconciled(Outcome.UPDATED, notebook.update(drafts[0], candidate))
+            return Reconciled(Outcome.EXISTS, drafts[0])
         for note in notebook.neighbours(candidate):
             is_other = not besides or note.id != besides.id
             if is_other and compare(candidate, note) is Relation.SAME:
@@ -145,6 +136,17 @@ class Rails:
     def _may_destroy(self) -> bool:
         self._spent += 1
         return self._spent <= MOST_DESTRUCTIVE
+
+
+def _improves(found: Found, draft: Note) -> bool:
+    """Whether the candidate's wording should take the draft's place."""
+    if draft.type in INSTRUCTING and not found.by_user:
+        return False  # a rule stays in the user's words
+    if draft.mined_by == "rules":
+        return True
+    # An earlier model's note may since have gained what other sessions said.
+    loses = len(draft.evidence) > 1 and _guts(draft, found.candidate.text)
+    return not loses and compare(found.candidate, draft) is not Relation.SAME
 
 
 def _merged(target: Note, candidate: Candidate, verdict: Verdict) -> Candidate | None:

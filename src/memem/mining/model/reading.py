@@ -15,6 +15,7 @@ from memem.mining.model.candidates import Found, found_in
 from memem.mining.model.drafts import Draft, drafts_of
 from memem.mining.model.paid import PaidAnswers
 from memem.mining.model.rails import Rails, Verdict
+from memem.mining.model.renaming import name_after_title
 from memem.mining.notebook import Notebook
 from memem.mining.reconcile import Reconciled
 from memem.store import Store
@@ -37,16 +38,17 @@ class Reader:
     """Characters of conversation to a call."""
     calls: int = 0
     _answers: list[Answer] = field(default_factory=list)
+    _drafts: list[Draft] = field(default_factory=list)
 
     def read_batch(self, operation: Operation) -> list[Reconciled]:
         """Raises ModelError with nothing stored. The vault is not locked during a call."""
         store, episode = self.store, self.episode
         paid = PaidAnswers(store.settings, episode.session)
         batch, last = self._next_batch(paid.last_message)
-        drafts = store.read(lambda: drafts_of(store.index, episode, batch.messages))
+        self._drafts = store.read(lambda: drafts_of(store.index, episode, batch.messages))
         for chunk in batch.chunks:
             if not (answer := paid.get(chunk)):
-                answer = self._extract(chunk, drafts)
+                answer = self._extract(chunk)
                 paid.keep(chunk, answer, last)
             self._answers.append(answer)
 
@@ -73,8 +75,8 @@ class Reader:
         batch = next(batches(allowed, self.limit), Batch([], []))
         return batch, (unread if len(batch.messages) == len(allowed) else batch.messages)[-1].id
 
-    def _extract(self, chunk: list[Message], drafts: list[Draft]) -> dict[str, Any]:
-        rough = {draft.note.id: draft.note for draft in drafts if draft.is_rough}
+    def _extract(self, chunk: list[Message]) -> dict[str, Any]:
+        rough = {draft.note.id: draft.note for draft in self._drafts if draft.is_rough}
         shown = list(rough.values())[: self.limit // _CHARACTERS_A_DRAFT]
         story = overview.so_far(self.episode, self._answers)
         prompt = prompts.extraction_prompt(chunk, shown, *story)
@@ -104,7 +106,7 @@ class Reader:
         self, changes: Changes, episode: Episode, batch: Batch
     ) -> tuple[Notebook, list[Draft]]:
         notebook = Notebook(self.store, changes, origin_of(self.store, episode, "model"))
-        return notebook, drafts_of(self.store.index, episode, batch.messages)
+        return notebook, drafts_of(self.store.index, episode, batch.messages, self._drafts)
 
     def _stage(
         self,
@@ -129,6 +131,10 @@ class Reader:
             if (result := rails.apply(item, verdicts.get(reconciling.label(number), Verdict())))
         ]
         rails.discard({name for each in self._answers for name in answers.texts(each, "discard")})
+        rough = {draft.note.id for draft in rails.drafts if draft.is_rough}
+        for note in {result.note.id: result.note for _, result in given}.values():
+            if note.id in rough and note.mined_by == "model":
+                name_after_title(self.store, changes, note)
         mark_read(changes, episode, "read_by_model", last, given)
         overview.write(self.store.settings, changes, episode, self._answers)
         return [result for _, result in given]

@@ -27,11 +27,12 @@ def question(
     paired = [twins(item, drafts) for item in found]
     # These are about to be rewritten, so what they say now is beside the point.
     refined = {draft.note.id for own in paired for draft in own if draft.is_open}
-    nearest = {
-        label(number): (item.candidate, _near(notebook, item.candidate, refined))
-        for number, (item, own) in enumerate(zip(found, paired, strict=True))
-        if not own or own[0].is_open
-    }
+    nearest: Question = {}
+    for number, (item, own) in enumerate(zip(found, paired, strict=True)):
+        near = _near(notebook, item.candidate, refined)
+        is_known = any(compare(item.candidate, note) is Relation.SAME for note in near)
+        if own[0].is_open if own else not is_known:
+            nearest[label(number)] = item.candidate, near
     # Each candidate's nearest first, so that a small context costs only the farthest.
     asked: Question = {}
     shown: set[str] = set()
@@ -75,8 +76,7 @@ def _near(notebook: Notebook, candidate: Candidate, refined: set[str]) -> list[N
         theirs = subject(f"{note.title} {note.body[:LONGEST_SHOWN]} {' '.join(note.keys)}")
         if note.id not in refined and max(share(about, theirs), share(theirs, about)) >= 0.25:
             near.append(note)
-    is_known = not refined and any(compare(candidate, note) is Relation.SAME for note in near)
-    return [] if is_known else near
+    return near
 
 
 def _size(note: Note | Candidate) -> int:

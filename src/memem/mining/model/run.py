@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memem import clock, faults
+from memem import clock, faults, files
 from memem.errors import ConflictError, MememError
 from memem.llm import ledger
 from memem.llm.model import Model, ModelError
@@ -56,8 +56,11 @@ class ModelPass:
         except Timeout:
             return
         before, read = ledger.usage(settings).total.calls, set[str]()
+        config = files.read_bytes(settings.config_file)
         try:
             while not paused_since(settings) and (due := self._next()):
+                if files.read_bytes(settings.config_file) != config:
+                    break  # consent may have been withdrawn; the next run reads the new settings
                 episode, entry, left = due
                 progress(len(read - {episode.session}), len(read - {episode.session}) + left)
                 read.add(episode.session)

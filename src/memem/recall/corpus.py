@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +35,7 @@ class Corpus:
     def size(self) -> tuple[int, float]:
         """How many texts there are, filter or no filter, and their mean number of terms."""
         query = f"SELECT count(length), avg(length) FROM {self.table}"
-        count, mean = self.db.execute(query).fetchone()
+        count, mean = self._summary(query)
         return count, mean or 1.0
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
@@ -70,16 +72,21 @@ class Corpus:
 
     def digests(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The number and the digest of every text that may be found."""
-        numbers, digests = self.db.execute(
+        numbers, digests = self._summary(
             f"""SELECT group_concat(number), group_concat(digest) FROM {self.table} NOT INDEXED
             WHERE {self.condition}""",
-            self.values,
-        ).fetchone()
+            *self.values,
+        )
         return _integers(numbers), _integers(digests)
 
     def all_digests(self) -> NDArray[np.int64]:
         query = f"SELECT group_concat(digest) FROM {self.table}"
         return _integers(self.db.execute(query).fetchone()[0])
+
+    def _summary(self, query: str, *values: object) -> tuple[Any, ...]:
+        """One row about the whole table. A server computes it again only after a change."""
+        (by_others,) = self.db.execute("PRAGMA data_version").fetchone()
+        return _row(self.db, (by_others, self.db.total_changes), query, values)
 
 
 @contextmanager
@@ -88,6 +95,13 @@ def snapshot(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     db.execute("BEGIN")
     with db:
         yield db
+
+
+@lru_cache(maxsize=4)
+def _row(
+    db: sqlite3.Connection, changes: tuple[int, int], query: str, values: tuple[object, ...]
+) -> tuple[Any, ...]:
+    return tuple(db.execute(query, values).fetchone())
 
 
 def _integers(listed: str | None) -> NDArray[np.int64]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -131,9 +132,12 @@ def _calendar(parts: dict[str, str], today: date) -> list[Period]:
 
     if parts.get("year"):
         return [in_year(int(parts["year"]))]
-    latest = today.year - (in_year(today.year).first > today)
-    earlier = (in_year(latest - back) for back in range(1, _YEARS_BACK))
-    return [in_year(latest), *(Period(p.first, p.last, _EARLIER_YEAR) for p in earlier)]
+    fitting = []
+    for year in range(today.year, today.year - _YEARS_BACK, -1):
+        with suppress(ValueError):  # the 29th of February
+            fitting.append(in_year(year))
+    past = [period for period in fitting if period.first <= today]
+    return past[:1] + [replace(period, likelihood=_EARLIER_YEAR) for period in past[1:]]
 
 
 def _units_ago(parts: dict[str, str], today: date) -> list[Period]:

@@ -126,6 +126,11 @@ def test_rejecting_a_command_does_not_correct_the_last_decision():
     assert (installer.title, installer.replaces) == ("Use pnpm", "")
 
 
+def test_an_order_that_interrupts_is_no_preference():
+    order = "I'd like you to add a details element with ten bullet points about the parser"
+    assert lessons((U, "Tidy the page."), (A, "Let me look:"), (U, order)) == []
+
+
 def test_picking_a_next_step_is_no_decision():
     offer = "Done. Want me to:\n1. Run the tests\n2. Commit the change"
     assert lessons((U, "Fix the header."), (A, offer), (U, "2"), (A, "Committed.")) == []

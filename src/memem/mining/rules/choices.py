@@ -219,7 +219,9 @@ def _by_assent(exchange: Exchange) -> list[str]:
 def _wish(exchange: Exchange, sentence: Sentence, words: str) -> list[str]:
     """A principle that the user stopped the assistant to state."""
     wish = _WISH.search(words)
-    lasts = exchange.interrupts or sentence.has(Cue.LASTING)
+    # "I'd like X" is how people order X; what they do not want is more often a principle.
+    refuses = re.search(r"n't|not|never|不", wish[0]) if wish else None
+    lasts = (exchange.interrupts and refuses) or sentence.has(Cue.LASTING)
     if not (wish and lasts and is_substantial(words, 7)) or dangles(words[wish.start() :]):
         return []
     follow_up = [

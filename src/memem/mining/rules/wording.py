@@ -43,6 +43,7 @@ _FRAME = re.compile(
       |[\w-]{2,20}\ (?:says|tells\ us)\ (?:that\ )?(?=`)|before\ i\ \w+[^:]{0,40}:[ ]
       |(?:the\ )?(?:issue|problem)\ is\ in\ [^,:—-]{1,40}(?:\ [-–—]|:)[ ]
       |\w+ed\ [\w\ ]{3,40}:\ (?=the\ [^:]*\ because\ )|this\ (?:means|ensures)\ (?:that\ )?
+      |the\ key\ (?:insight|point)\ (?:is|was)\ (?:\w+ing\ )?that[ ]
       |this\ (?:happens|happened|occurs|occurred|is|was)\ because[ ]
       |i(?:'ve|\ have)?\ (?:also\ |now\ |\w+ly\ )*(?=\w+ed\ |(?:made|set|kept|rewrote|went|chose)\ )
       |(?:找到了|找到原因了|找到问题了|问题找到了|定位到了|我发现问题了)[，,：:]|这是因为

@@ -98,7 +98,8 @@ _EXPLICIT = {
 PROHIBITION = re.compile(r"(?i)(?:don'?t|do not|stop(?= \w+ing)|avoid|only)\b|不要|别|不能|不用")
 ONE_TOOL_FOR_ANOTHER = re.compile(
     rf"(?i){_SCOPE}(?:(?:don'?t|do not) use|(?:stop|avoid) using"
-    r"|instead of [^,]{1,40}, use|use .{1,60}?(?:,? not|,? never| instead of| rather than| over)) \S"
+    r"|instead of [^,]{1,40}, use"
+    r"|use .{1,60}?(?:,? not|,? never| instead of| rather than| over)) \S"
     r"|(?:不要|别)再?使?用|使?用.{1,30}(?:而不是|不要用|别用|代替)"
 )
 HOW_TO = re.compile(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shutil
 import signal
 import sqlite3
@@ -139,19 +140,20 @@ def test_a_half_rewritten_file_is_no_problem_but_a_broken_one_is(home, spoken):
         assert "is not valid JSON" in until(lambda: seen.of("problem"))[0]
 
 
-def test_old_history_is_left_and_a_break_between_watches_is_caught_up(home, chat, spoken):
+def test_old_history_is_left_and_a_break_between_watches_is_caught_up(home, chat, settings, spoken):
     os.utime(Transcript(home / "kiln").user("Long ago").path, (1e9, 1e9))
     chat.user("Just now")
     with watching():
         until(spoken)
-    state = Settings.load().state_dir / "watch.json"
+    (left_queued,) = queue.waiting(settings)
+    state = settings.state_dir / "watch.json"
     state.write_text(json.dumps({"until": time.time() - 9 * 86400}))
     os.utime(Transcript(home / "kiln").user("Last week").path, (time.time() - 7 * 86400,) * 2)
     with watching():
-        until(lambda: len(spoken()) > 1)
+        until(lambda: len(spoken()) > 1 and not left_queued.exists())
     assert sorted(spoken()) == ["Just now", "Last week"]
     assert json.loads(state.read_text())["until"] > time.time() - 8 * 86400
-    until(lambda: not queue.waiting(Settings.load()))
+    until(lambda: not miner.is_running(settings))
 
 
 def test_a_pause_and_a_new_exclusion_hold(home, chat, memory, settings, spoken):
@@ -247,3 +249,24 @@ def test_the_command_shows_what_happens_and_stops_cleanly(chat, options, stop):
         assert json.loads(line).items() >= {"kind": "captured", "project": "shop"}.items()
     else:
         assert "captured  shop: 1 message in Paint it [red]red" in line
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_the_totals_while_it_runs(chat):
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "memem_cli", "watch"]
+    chat.user("Hello")
+    with subprocess.Popen(command, stdout=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+        shown = bytearray()
+
+        def shows_totals():
+            if select.select([screen], [], [], 0)[0]:
+                shown.extend(os.read(screen, 4096))
+            return b"Live: 1 message from 1 session" in shown
+
+        try:
+            until(shows_totals)
+        finally:
+            process.terminate()
+    os.close(screen)
+    os.close(terminal)

@@ -58,8 +58,8 @@ def _live_view() -> "Iterator[Callable[[Activity], None]]":
         sessions.update([activity.id] if activity.kind == "captured" else [])
         moment = datetime.fromisoformat(activity.time).replace(tzinfo=UTC).astimezone()
         line = f"{moment:%H:%M:%S}  {activity.kind:<8}  {one_line(_describe(activity))}"
-        live.update(Text(f"\nLive: {summary()} Ctrl-C stops.", "bold"))
         say(line, _STYLES.get(activity.kind, ""))
+        live.update(Text(f"\nLive: {summary()} Ctrl-C stops.", "bold"), refresh=True)
 
     with Live(console=console(), auto_refresh=False, transient=True) as live:
         yield show

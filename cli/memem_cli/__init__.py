@@ -1,5 +1,6 @@
 """The `memem` command."""
 
+import gc
 import sys
 
 
@@ -10,7 +11,17 @@ def main() -> None:
         from memem_cli.hook import run_hook
 
         run_hook(arguments[1:])
+        return
+    from memem import server
+
+    if server.old_command(arguments):
+        server.main(arguments)
     else:
+        # A command makes many objects and few cycles; looking for those took a tenth of its time.
+        gc.set_threshold(100_000)
         from memem_cli.app import run
 
-        run(arguments)
+        try:
+            run(arguments)
+        finally:
+            gc.freeze()

@@ -9,6 +9,7 @@ _OLD_VARIABLES = {
     "dir": ("CORTEX_DIR",),
     "obsidian_vault": ("MEMEM_VAULT", "CORTEX_OBSIDIAN_VAULT", "CORTEX_VAULT"),
     "extra_session_dirs": ("CORTEX_EXTRA_SESSION_DIRS",),
+    "excluded_session_projects": ("CORTEX_EXCLUDED_SESSION_PROJECTS",),
     "llm_timeout": ("MEMEM_HAIKU_TIMEOUT",),
 }
 

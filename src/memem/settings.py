@@ -63,6 +63,9 @@ class Settings:
         for name in OPTIONS:
             if variable := variable_for(name, environ):
                 values[name] = parse(name, environ[variable], variable)
+        if variable := variable_for("excluded_session_projects", environ):  # memem 2.9's
+            folders = parse("exclude", environ[variable], variable)
+            values["exclude"] = (*values.get("exclude", ()), *folders)
         values |= {name: parse(name, raw, "the arguments") for name, raw in overrides.items()}
         vault = full_path(values.pop("obsidian_vault", _DEFAULT_VAULT), home)
         return cls(home=home, state_dir=state_dir, obsidian_vault=vault, environ=environ, **values)

@@ -15,6 +15,7 @@ from memem.store import Store
 from memem.text.plain import count, printable
 from memem.upkeep.export_madr import write_records
 from memem.upkeep.export_text import portable, standing
+from memem.upkeep.purge_links import without_links
 from memem.vault.document import parse_document
 from memem.vault.layout import FORGOTTEN, PROFILES, REVIEW
 from memem.vault.note import GLOBAL, NOTE_TYPES, Note
@@ -22,6 +23,7 @@ from memem.vault.profiles import profile_path
 
 FORMATS = ("markdown", "madr", "jsonl")
 _OTHER_NAMES = {"md": "markdown", "adr": "madr", "json": "jsonl"}
+_LOCAL = ("path", "team")
 _HEADINGS = {
     "decision": "Decisions",
     "convention": "Conventions",
@@ -57,8 +59,7 @@ def export(store: Store, where: Filter, format: str | None, output: Path | None)
 
     if format == "jsonl":
         notes = store.read(lambda: _whole(store, where))
-        records = store.read(lambda: [*_pages(store, where)], refresh=False)
-        records = [*(_record(store, note) for note in notes), *records]
+        records = store.read(lambda: _records(store, where, notes), refresh=False)
         text = "".join(f"{_line(record)}\n" for record in records)
     else:
         # A decision log is a history, so it keeps the decisions that were reversed.
@@ -144,9 +145,16 @@ def _pages(store: Store, where: Filter) -> Iterator[dict[str, object]]:
         yield {"type": kind, "title": path.stem, **_file(store, path)}
 
 
-def _record(store: Store, note: Note) -> dict[str, object]:
-    fields = {key: value for key, value in note.to_json().items() if key not in ("path", "team")}
-    return fields | _file(store, note.path)
+def _records(store: Store, where: Filter, notes: list[Note]) -> list[dict[str, object]]:
+    """Each note's fields, and its file without links to the notes that the export leaves out."""
+    rows = store.index.db.execute("SELECT name FROM notes WHERE area IN ('memories', 'episodes')")
+    left_out = {name for (name,) in rows} - {note.path.stem.casefold() for note in notes}
+    records = []
+    for note in notes:
+        fields = {key: value for key, value in note.to_json().items() if key not in _LOCAL}
+        file = _file(store, note.path)
+        records.append(fields | file | {"text": without_links(file["text"], note.path, left_out)})
+    return [*records, *_pages(store, where)]
 
 
 def _file(store: Store, path: Path) -> dict[str, str]:

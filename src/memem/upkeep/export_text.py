@@ -6,9 +6,8 @@ from memem.text.markdown import defuse, rewrite_links
 from memem.text.plain import printable
 from memem.text.redact import redact
 from memem.upkeep.migrate.outline import masked
+from memem.upkeep.migrate.run import UNDECIDED
 from memem.vault.note import Note
-
-_UNDECIDED = ("proposed", "draft", "on-hold", "pending")
 
 
 def portable(text: str, *, below: int = 0) -> str:
@@ -28,5 +27,5 @@ def portable(text: str, *, below: int = 0) -> str:
 def standing(note: Note) -> str:
     """Its status in the words of a decision record."""
     if note.active:
-        return next((tag.replace("-", " ") for tag in note.tags if tag in _UNDECIDED), "accepted")
+        return next((tag.replace("-", " ") for tag in note.tags if tag in UNDECIDED), "accepted")
     return "rejected" if "rejected" in note.tags else note.status

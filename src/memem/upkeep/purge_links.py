@@ -6,7 +6,9 @@ from pathlib import Path
 
 from memem.text.markdown import link_targets, restore, rewrite_links, wikilink
 from memem.text.plain import one_line
+from memem.vault import note_format
 from memem.vault.document import Value, body_start, parse_document, set_properties
+from memem.vault.episode import overview_checksum
 from memem.vault.note import Note
 
 _ID_PROPERTIES = ("related", "references", "contradicts", "replaced_by", "clustered_into")
@@ -90,6 +92,26 @@ class Gone:
         if new := self.renamed.get(name.casefold()):
             return wikilink(new + anchor, label)
         return None
+
+
+def resealed(before: str, after: str, old_path: Path, new_path: Path) -> str:
+    """Checksums that held before hold again, so that our edit is not taken for a person's."""
+    was, now = parse_document(before), parse_document(after)
+    seals = {}
+    if stored := was.text("checksum"):
+        old = note_format.checksum(note_format.own_text(was.body), old_path).split("-")
+        new = note_format.checksum(note_format.own_text(now.body), new_path).split("-")
+        parts = zip(stored.split("-"), old, new, strict=False)
+        seals["checksum"] = "-".join(fresh if part == due else part for part, due, fresh in parts)
+    if was.text("overview_checksum") == overview_checksum(before):
+        seals["overview_checksum"] = overview_checksum(after)
+    return set_properties(after, seals) if seals else after
+
+
+def without_links(text: str, path: Path, names: set[str]) -> str:
+    """A note without its links to these casefolded names."""
+    unlinked = Gone([], set(), names).unlink(text) if names else text
+    return text if unlinked == text else resealed(text, unlinked, path, path)
 
 
 def _plain(text: str) -> str:

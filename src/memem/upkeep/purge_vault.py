@@ -12,14 +12,14 @@ from memem.mining.naming import free_path
 from memem.mining.summary import summarise
 from memem.projects.pages import written_by_hand
 from memem.store import Store
-from memem.upkeep.purge_links import Gone
+from memem.upkeep.purge_links import Gone, resealed
 from memem.upkeep.purge_selection import Chosen, Selection, choose
 from memem.upkeep.purge_state import files_under
 from memem.upkeep.purge_text import BARE, Eraser
 from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
-from memem.vault.episode import exchanges, leave_out, overview_checksum, parse_episode
+from memem.vault.episode import exchanges, leave_out, parse_episode
 from memem.vault.forgotten import fingerprint, forget, note_hash, session_hash, text_hash
 from memem.vault.layout import CONCEPTS, EPISODES, FORGOTTEN, PROFILES, PROJECTS, REVIEW, file_name
 from memem.vault.note import Note
@@ -148,7 +148,7 @@ class VaultPurge:
         if (text, name) == (original, path.stem) or not self._is_in_reach(path):
             return path
         target = self._moved(path, name)
-        self._changes.write(target, _resealed(text, text, path, target))
+        self._changes.write(target, resealed(text, text, path, target))
         self._result.blanked.append(target)
         return target
 
@@ -158,7 +158,7 @@ class VaultPurge:
         text = self._eraser.blank_note(unlinked) if blank else unlinked
         if text == original or not self._is_in_reach(path):
             return
-        self._changes.write(path, _resealed(original, text, path, path))
+        self._changes.write(path, resealed(original, text, path, path))
         if text != unlinked:
             self._result.blanked.append(path)
         if self._area(path) == EPISODES:
@@ -231,17 +231,3 @@ def _wordings(notes: list[Note]) -> list[str]:
     memories = [note for note in notes if note.type != "episode" or "## " not in note.body]
     bodies = [note.body for note in memories if len(note.body) >= _DISTINCTIVE_BODY]
     return bodies + [note.title for note in notes if len(note.title) >= _DISTINCTIVE_TITLE]
-
-
-def _resealed(before: str, after: str, old_path: Path, new_path: Path) -> str:
-    """Checksums that held before hold again, so that our edit is not taken for a person's."""
-    was, now = parse_document(before), parse_document(after)
-    seals = {}
-    if stored := was.text("checksum"):
-        old = note_format.checksum(note_format.own_text(was.body), old_path).split("-")
-        new = note_format.checksum(note_format.own_text(now.body), new_path).split("-")
-        parts = zip(stored.split("-"), old, new, strict=False)
-        seals["checksum"] = "-".join(fresh if part == due else part for part, due, fresh in parts)
-    if was.text("overview_checksum") == overview_checksum(before):
-        seals["overview_checksum"] = overview_checksum(after)
-    return set_properties(after, seals) if seals else after

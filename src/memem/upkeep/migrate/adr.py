@@ -10,7 +10,7 @@ from memem.errors import MememError
 from memem.projects.git import run_git
 from memem.projects.registry import Project
 from memem.upkeep.migrate import outline
-from memem.upkeep.migrate.run import Found, Run, modified
+from memem.upkeep.migrate.run import UNDECIDED, Found, Run, modified
 from memem.vault.document import Document, Value, parse_document
 
 _USUAL_FOLDERS = [
@@ -94,8 +94,8 @@ def with_status(found: Found, status: str, keys: list[str]) -> Found:
         successor = _key_named(replaced[1], [key for key in keys if key != found.key])
     elif retired := re.search("deprecated|rejected|obsolete|withdrawn|abandoned|reverted", word):
         properties = {"tags": ["adr", retired[0]], "status": "deprecated"}
-    elif pending := re.search("proposed|draft|on hold|pending", word):
-        properties["tags"] = ["adr", pending[0].replace(" ", "-")]
+    elif pending := re.search("|".join(UNDECIDED), word.replace(" ", "-")):
+        properties["tags"] = ["adr", pending[0]]
     if "invalid_at" in properties:
         properties["tags"] = ["adr", "superseded"]
     return replace(found, properties={**found.properties, **properties}, successor=successor)

@@ -14,7 +14,8 @@ from memem.projects.registry import Project
 from memem.text.markdown import rewrite_links, wikilink
 from memem.text.plain import digest, printable, shorten
 from memem.text.redact import redact
-from memem.upkeep.migrate.run import Found, Migrated, Run
+from memem.upkeep.migrate.run import UNDECIDED, Found, Migrated, Run
+from memem.upkeep.purge_links import resealed, without_links
 from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
@@ -55,7 +56,7 @@ class _Import:
         self._by_id = {note.id: note for note in notes}
         self._wordings = {_wording(n.project, n.title, n.body): (n.id, n.path) for n in notes}
         self._names: set[str] = set()
-        self._seen: dict[str, str] = {}
+        self._placed: dict[str, _Placed] = {}
         self._projects: dict[str, Project] = {}
 
     def stage(self, found: list[Found]) -> list[_Placed]:
@@ -67,9 +68,10 @@ class _Import:
             for name in (*entry.found.aliases, entry.found.key)
         }
         moved = {PurePosixPath(e.found.file).stem.casefold(): e for e in placed if e.found.text}
+        left_out = {name for name, entry in moved.items() if not entry.path}
         for entry in placed:
             if entry.outcome == "added" and entry.found.text:
-                self._copy(entry, moved)
+                self._copy(entry, moved, left_out)
             elif entry.outcome in ("added", "updated"):
                 self._write(entry, known)
         return placed
@@ -96,8 +98,15 @@ class _Import:
         key = note.key or wording[1]
         ids = [as_id(digest(name.casefold(), key, length=32)) for name in note.project.names]
         note_id = note.id or next((known for known in ids if known in self._by_id), ids[0])
-        if self._seen.setdefault(note_id, wording[1]) != wording[1] and not note.id:
-            note_id = as_id(digest(note_id, wording[1], length=32))  # a namesake in the source
+        earlier = self._placed.get(note_id)
+        if earlier and (note.id or earlier.found.body.split() == note.body.split()):
+            return _Placed(note, note_id, "unchanged", earlier.path)
+        if earlier:  # a namesake in the source
+            note_id = as_id(digest(note_id, wording[1], length=32))
+        self._placed[note_id] = placed = self._place_as(note, note_id, wording)
+        return placed
+
+    def _place_as(self, note: Found, note_id: str, wording: tuple[str, str]) -> _Placed:
         if self._run.is_excluded(note_id):
             return _Placed(note, note_id, "excluded")
         if existing := self._by_id.get(note_id):
@@ -116,7 +125,7 @@ class _Import:
     def _compared(self, note: Found, existing: Note) -> str:
         """A note follows its source, until a person edits it or something retires it."""
         stored = parse_document(self._changes.require(existing.path)).text("source_hash")
-        if stored == _source_hash(note) or (note.id and existing.body == note.body):
+        if stored == _source_hash(note) or (note.id and existing.body in note.body):
             return "unchanged"
         follows = stored and not note.id and existing.active and existing.type != "episode"
         return "updated" if follows and not existing.protected else "kept"
@@ -143,7 +152,7 @@ class _Import:
         name = path.relative_to(self._store.root).as_posix().casefold()
         return name not in self._names and not os.path.lexists(path)
 
-    def _copy(self, entry: _Placed, moved: dict[str, _Placed]) -> None:
+    def _copy(self, entry: _Placed, moved: dict[str, _Placed], left_out: set[str]) -> None:
         def relinked(name: str, anchor: str, label: str) -> str | None:
             path = moved[name.casefold()].path if name.casefold() in moved else None
             is_renamed = path and path.stem.casefold() != name.casefold()
@@ -152,7 +161,11 @@ class _Import:
         assert entry.path
         if parse_document(entry.found.text).text("hub"):
             self._recorded(entry.found.project)
-        self._changes.write(entry.path, rewrite_links(entry.found.text, relinked))
+        text = without_links(entry.found.text, entry.path, left_out)
+        relinked_text = rewrite_links(text, relinked)
+        if relinked_text != text:
+            text = resealed(text, relinked_text, entry.path, entry.path)
+        self._changes.write(entry.path, text)
 
     def _write(self, entry: _Placed, known: dict[tuple[str, str], _Placed]) -> None:
         note, path = entry.found, entry.path
@@ -181,14 +194,16 @@ class _Import:
             properties |= {"replaced_by": successor.id, "successor": wikilink(successor.path.stem)}
         if entry.outcome == "updated":
             text = note_format.replace_body(self._changes.require(path), body, path)
-            lists = ("tags", "keys", "paths")
             own = parse_document(text)
-            for key in filter(properties.get, lists):
-                properties[key] = tuple(dict.fromkeys((*own.items(key), *properties[key])))  # type: ignore[misc]
+            for key in ("tags", "keys", "paths"):  # a person may have added to these
+                theirs = [item for item in own.items(key) if item not in UNDECIDED]
+                if isinstance(given := properties.get(key), list):
+                    properties[key] = tuple(dict.fromkeys((*theirs, *given)))
             kept = {key: value for key, value in properties.items() if value}
             self._changes.write(path, set_properties(text, kept))
         else:
             origin = {"created": note.created or clock.now(), "source_type": "import"}
+            origin |= {"source_type": "mined-episode"} if note.type == "episode" else {}
             text = note_format.compose({"id": entry.id, **properties, **origin}, body, path)
             self._changes.write(path, text)
         if note.type == "preference":

@@ -12,6 +12,7 @@ from memem import clock
 from memem.errors import MememError
 from memem.index.episodes import captured_position, episodes_of
 from memem.mining.capture import capture, extend_overview, uncaptured
+from memem.mining.exclusion import Exclusions
 from memem.mining.naming import free_path, new_id
 from memem.mining.takeover import OFFSETS, Takeover, mined_ids
 from memem.projects import pages
@@ -143,6 +144,8 @@ def _migrate(run: Run, old: _Old, session: Session, *, is_live: bool) -> None:
     parts = store.read(lambda: episodes_of(store.index, old.id), refresh=False)
     is_captured = bool(parts and captured_position(store.index, parts[-1]))
     project = _project(run, old, session if is_live else None)
+    if Exclusions(store.settings, session, project).reason:
+        return
     mined = mined_ids(session, old.offset if is_live else None) if old.was_mined else frozenset()
     takeover = Takeover(mined, project, partial(_amended, run, old, mined))
     amend = takeover.applied_to

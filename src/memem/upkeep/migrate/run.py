@@ -20,6 +20,9 @@ from memem.vault.journal import Operation
 
 T = TypeVar("T")
 
+# Tags of a decision record that does not hold yet.
+UNDECIDED = ("proposed", "draft", "on-hold", "pending")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Found:
@@ -135,7 +138,7 @@ class Run:
 
     def read_markdown(self, path: Path) -> str | None:
         text = self.read(path)
-        return None if text is None else printable(text)
+        return text and "\n".join(line.rstrip() for line in printable(text).split("\n"))
 
     def files(self, folder: Path, *suffixes: str) -> Iterator[Path]:
         """The files under a folder, in order, without hidden ones and installed packages."""

@@ -126,6 +126,6 @@ def _entries(
         ORDER BY id IN (SELECT id FROM stale), {order}, created DESC, number DESC LIMIT ?""",
         (*values, _MOST_TERMS_A_TOKEN * budget, _MOST_CANDIDATES),
     )
-    while numbers := [number for (number,) in rows.fetchmany(8)]:
+    while numbers := [number for (number,) in rows.fetchmany(6)]:
         notes = store.index.by_number(numbers)
         yield from (Entry(note=notes[number]) for number in numbers if number in notes)

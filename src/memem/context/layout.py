@@ -11,7 +11,7 @@ from memem.vault.note import Note
 # Claude Code passes on 10,000 UTF-16 code units, and of anything longer only the first 2,000.
 MOST_CHARACTERS = 9_500
 # After so many entries that did not fit, a budget counts as full.
-_MOST_MISSES = 15
+_MOST_MISSES = 10
 _LEFT_OUT = "{} left out; memory_search or `memem recall` finds them."
 FRAME_TOKENS = render.tokens(render.wrap([_LEFT_OUT.format("100,000 more notes")]))
 """What the wrapper and the count cost, which a briefing's main budget pays for."""

@@ -47,7 +47,7 @@ class PastSessions:
         title = self._title(episode)
         if not (_is_mostly(title, "\n".join(lines)) or (lines and _repeats(episode.title, given))):
             lines.insert(0, title)
-        text = render.quote("\n".join(lines), episode)
+        text = render.quote("\n".join(lines))
         return [Entry(f"- {render.label(episode)}\n{text}", episode)]
 
     def index(self, shown: set[str]) -> list[Entry]:

@@ -27,6 +27,8 @@ _SIZE_WEIGHT = 0.6
 _EXPECTED_WORDS, _EXPECTED_SHARE = 2.5, 0.6
 # A small vault cannot tell how rare a word is, so it is pooled with so many imagined notes.
 _IMAGINED_NOTES = 200
+# It takes far fewer to tell that a word which several notes hold is common.
+_IMAGINED_REPEATS = 20
 _USUAL_RATE, _ORDINARY_RATE = 0.002, 0.15
 _USUAL_LENGTH = 15
 # Overlapping pairs of Chinese characters, and the parts of one identifier, are not independent.
@@ -40,6 +42,7 @@ _FIRST_CJK = CJK[0]
 _OPENING, _ENDING = 1500, 800
 _CANDIDATES = 30
 _MOST_TERMS, _MOST_POSTINGS, _LARGE_SCOPE = 40, 1500, 1000
+_FOLDERS = r"(?a)(?<![\w./-])[\w./-]*/(?=[\w-]*\.\w)"
 _SENTENCE_END = r"(?<=[.?!;])\s+|[\n。？！；]"
 
 
@@ -102,6 +105,8 @@ def _passages(prompt: str) -> list[dict[str, float]]:
     """The whole prompt and then each sentence, as terms with their weights."""
     if len(prompt) > _OPENING + _ENDING:  # what is pasted usually lies between what is asked
         prompt = f"{prompt[:_OPENING]}\n{prompt[-_ENDING:]}"
+    # Most of a project's files share their folders, so only a file's name tells.
+    prompt = re.sub(_FOLDERS, " ", prompt) if "/" in prompt else prompt
     sentences = list(filter(None, map(_weighed, re.split(_SENTENCE_END, prompt))))
     whole = {term: weight for sentence in sentences for term, weight in sentence.items()}
     return [whole, *(s for s in sentences if len(s) > 1)] if len(sentences) > 1 else [whole]
@@ -183,6 +188,7 @@ def _chance_rates(
         rates[term] = max(
             (counts.get(term, 0) + imagined) / (everywhere + _IMAGINED_NOTES),
             (seen[term] + imagined) / (here + _IMAGINED_NOTES),
+            (seen[term] - 1) / (here + _IMAGINED_REPEATS),
         )
     return _Rates(max(1, here), rates)
 

@@ -36,8 +36,7 @@ def inert(text: str, source: Note | None = None) -> str:
         # Joiners shape Persian words and emoji; other format characters only hide things.
         text = "".join(char for char in text if category(char) != "Cf" or char in "\u200c\u200d")
         text = re.sub("(?<=[!-~＜﹤])[\u200c\u200d]+", "", text)
-    # What memem wrote was redacted then, except by memem 2.9, whose ids are UUIDs.
-    if not source or source.protected or "-" in source.id:
+    if not (source and source.as_written and not source.team):
         from memem.text.redact import redact
 
         text = redact(text)
@@ -67,7 +66,7 @@ def text_of(note: Note) -> str:
     title = one_line(note.title).rstrip("….。").casefold()
     is_repeated = title.replace("`", "") in one_line(note.body[:600]).casefold().replace("`", "")
     # Someone who corrects a note's text seldom corrects the title that memem gave it.
-    was_edited = note.protected and note.source_type and not (note.pinned or note.team)
+    was_edited = note.protected and note.source_type and not (note.as_written or note.team)
     return note.body if is_repeated or (was_edited and note.body) else f"{note.title}\n{note.body}"
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
+    """Every field narrows the choice; by default, all active memories."""
+
     projects: tuple[str, ...] | None = None
     """Names and aliases; include `general` for global notes. None means every project."""
     types: tuple[str, ...] = ()

@@ -109,6 +109,7 @@ def _mine(settings: Settings, jobs: list[Job], tried: set[Path]) -> bool:
                 after_mining(store, report, list(dict.fromkeys(Path(job.folder) for job in jobs)))
             with _recorded(settings, "managed-block"):
                 managed_block.refresh(store)
+            store.read(lambda: None)  # so that the next prompt finds the cache up to date
     except Exception as error:
         faults.record_error(settings, "mining", error)
         return False

@@ -11,6 +11,8 @@ from memem.settings import Settings
 
 @dataclass(frozen=True)
 class Checkout:
+    """One working tree of a repository."""
+
     top: Path
     """The top of this working tree."""
     main: Path

@@ -21,6 +21,8 @@ _WORKTREE = r"(.+?)(?:/\.claude/worktrees|/\.worktrees|[.-]worktrees)/[^/]+"
 
 @dataclass(frozen=True)
 class Project:
+    """A name, and all that a folder can be recognised by."""
+
     name: str
     page: Path | None = None
     aliases: tuple[str, ...] = ()

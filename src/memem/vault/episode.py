@@ -32,6 +32,8 @@ _LEFT_OUT = re.compile(r"^%% left out: ([\w -]*) %%", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Episode:
+    """An episode note, with its conversation."""
+
     path: Path
     head: Document
     """The properties, and the text above the conversation."""

@@ -22,6 +22,8 @@ NOTE_TYPES = (
 
 @dataclass(frozen=True, kw_only=True)
 class Note:
+    """A memory or an episode, as its file was when it was read."""
+
     id: str
     title: str
     body: str
@@ -48,6 +50,8 @@ class Note:
     commit: str = ""
     pinned: bool = False
     protected: bool = False
+    as_written: bool = False
+    """Its checksum shows that the text is still memem's own, and so has been redacted."""
     related: tuple[str, ...] = ()
     """Ids, or the starts of ids."""
     links: tuple[str, ...] = ()
@@ -75,7 +79,8 @@ class Note:
 
     def to_json(self) -> dict[str, Any]:
         evidence = [{"quote": quote, "message": message} for quote, message in self.evidence]
-        return vars(self) | {"path": str(self.path), "stale": self.stale, "evidence": evidence}
+        shown = {key: value for key, value in vars(self).items() if key != "as_written"}
+        return shown | {"path": str(self.path), "stale": self.stale, "evidence": evidence}
 
 
 def note_type(name: str) -> str:

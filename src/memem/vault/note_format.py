@@ -33,6 +33,7 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
     source_type = document.text("source_type")
     body = own_text(document.body) if source_type else document.body.strip()
     body_hash, _, name_hash = document.text("checksum").partition("-")
+    is_intact = bool(body_hash) and body_hash == _body_hash(body)
     pinned = document.flag("pinned") or document.flag("decay_immune")
     pinned = pinned or document.text("layer") == "0"
     tags = tuple(tag.lstrip("#") for tag in document.items("tags"))
@@ -61,7 +62,8 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
         mined_by=document.text("mined_by"),
         commit=document.text("commit"),
         pinned=pinned,
-        protected=pinned or not source_type or body_hash not in ("", _body_hash(body)),
+        protected=pinned or not source_type or bool(body_hash and not is_intact),
+        as_written=is_intact,
         related=document.items("related"),
         links=tuple(link_targets(document.body)),
         evidence=tuple((words, _block_of(link)) for words, link in evidence_of(document.body)),

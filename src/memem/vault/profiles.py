@@ -24,6 +24,8 @@ _SOURCE = re.compile(r" ?\(\[\[[^\[\]]*\|source\]\]\)\s*$")
 
 @dataclass(frozen=True)
 class Bullet:
+    """One line of a profile."""
+
     section: str
     text: str
     source: str = ""

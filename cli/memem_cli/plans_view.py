@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Clients = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[CLIENT]…", help="claude, codex, gemini, cursor, copilot, cline, continue or zed."
+        metavar="CLIENT", help="claude, codex, gemini, cursor, copilot, cline, continue or zed."
     ),
 ]
 Every = Annotated[bool, typer.Option("--all", help="Every client that is found.")]

@@ -53,6 +53,16 @@ def test_an_unknown_client_is_refused_before_any_change(home, cli):
     assert snapshot(home) == {}
 
 
+def test_a_file_that_does_not_parse_fails_only_its_own_client(home, cli):
+    (home / ".gemini").mkdir()
+    (home / ".gemini/settings.json").write_text("{oops")
+    result = cli("install", "gemini", "cursor", check=False)
+    assert result.returncode == 1
+    (line,) = result.stderr.splitlines()
+    assert "settings.json was left alone" in line
+    assert (home / ".cursor/hooks.json").exists()
+
+
 def test_hooks_of_the_old_version_are_named_and_left(home, cli):
     old = {"type": "command", "command": "bash /opt/memem/hooks/auto-recall.sh"}
     path = home / ".claude/settings.json"

@@ -116,6 +116,14 @@ def wait_for_note(memory, words):
     wait_for(lambda: any(words in note.body for note in memory.notes(project="shop")))
 
 
+FAILING = "echo 'KilnError: glaze oven is too cold' >&2; exit 1"
+
+
+def keep_a_fix(memory):
+    note = '---\nerrors: ["KilnError: glaze oven is too cold"]\n---\nPreheat for an hour.'
+    (memory.store.root / "memories/Preheat.md").write_text(note)
+
+
 def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
     cli("install", "claude", "codex")
     assistants.trust_codex_hooks()
@@ -132,9 +140,13 @@ def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
     patch = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: tax.py\n@@\n-RATE = 19\n"
     edit = ("exec_command", {"cmd": f"{patch}+RATE = 7\n*** End Patch\nEND"})
     prompt = "When does the staging database reset?"
-    asked = assistants.session("codex", prompt, calls=[edit], wait_for_tools=True)
+    keep_a_fix(memory)
+    calls = [edit, ("exec_command", {"cmd": FAILING})]
+    asked = assistants.session("codex", prompt, calls=calls, wait_for_tools=True)
+    for note in ("set by law", "Preheat for an hour"):
+        assert note in asked.text
+        assert note not in assistants.server.requests[0].text
     assert "resets on Mondays" in asked.text
-    assert "set by law" in asked.text
     assert any("memory_search" in tool for tool in asked.tools)
 
     checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
@@ -145,16 +157,18 @@ def test_gemini_is_told_and_captured(assistants, cli, memory):
     memory.save("Prices are integer cents.", type="convention", project="shop")
     memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
     cli("install", "gemini")
-    calls = [("read_file", {"file_path": "tax.py"})]
+    keep_a_fix(memory)
+    calls = [("read_file", {"file_path": "tax.py"}), ("run_shell_command", {"command": FAILING})]
     # Unattended, Gemini hides the tools that it would have asked about.
     options = ["--approval-mode=yolo"]
     prompt = "Remember that deploys freeze on Fridays."
     asked = assistants.session("gemini", prompt, calls=calls, options=options)
     assert "integer cents" in asked.text
     assert "set by law" in asked.tool_results[0]
+    assert "Preheat for an hour" in asked.tool_results[1]
     assert any("memory_search" in tool for tool in asked.tools)
     wait_for_note(memory, "freeze on Fridays")
-    assert len(memory.notes()) == 3  # what it was told is not learned again
+    assert len(memory.notes()) == 4  # what it was told is not learned again
     checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
     assert {check["status"] for check in checks if "gemini" in check["name"]} == {"ok"}
 
@@ -207,5 +221,7 @@ def test_the_plugin_validates_loads_and_doubles_nothing(assistants, cli, memory,
     events = list(map(json.loads, output.splitlines()))
     (servers,) = (event["mcp_servers"] for event in events if event.get("subtype") == "init")
     assert [server["name"] for server in servers] == ["memem"]
+    answered = [event["hook_event"] for event in events if event.get("subtype") == "hook_response"]
+    assert answered.count("SessionStart") == 3  # ours, the plugin's, and its offer of a model
     assert sum("integer cents" in event.get("output", "") for event in events) == 1
     assert "claude plugin uninstall memem@memem" in cli("uninstall", "claude").stderr

@@ -1,6 +1,7 @@
 """Installing into, and uninstalling from, settings as people really keep them."""
 
 import json
+import os
 import shutil
 import sys
 import tomllib
@@ -155,14 +156,20 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(home, install, uninstall)
     ],
     ids=lambda value: value[:20],
 )
-def test_a_file_that_cannot_be_edited_is_left_alone(client, name, text, cause, home, cli):
+def test_a_file_that_cannot_be_edited_is_left_alone(client, name, text, cause, home, install):
     write(home, {name: text})
     before = snapshot(home)
-    result = cli("install", client, check=False)
-    assert result.returncode == 1
-    (line,) = result.stderr.splitlines()
+    (line,) = install(client).refusals.values()
     assert str(home / name) in line
     assert cause in line
+    assert snapshot(home) == before
+
+
+def test_a_read_only_file_is_left_alone(home, install, monkeypatch):
+    write(home, THEIRS["claude"])
+    before = snapshot(home)
+    monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK)  # root can write any file
+    assert "read-only" in str(install("claude").refusals)
     assert snapshot(home) == before
 
 

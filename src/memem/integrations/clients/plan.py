@@ -56,11 +56,7 @@ class Plan:
 
 
 def plan_install(store: Store, client: Client) -> Plan:
-    """All of it or, where one file cannot be edited, none."""
-    plan = _plan(store, Plan(client, installing=True))
-    if plan.refusals:
-        plan.changes.clear()
-    return plan
+    return _plan(store, Plan(client, installing=True))
 
 
 def plan_uninstall(store: Store, client: Client) -> Plan:
@@ -68,8 +64,11 @@ def plan_uninstall(store: Store, client: Client) -> Plan:
 
 
 def carry_out(settings: Settings, plan: Plan) -> None:
+    """An install is made whole or not at all; an uninstall, as far as it can be."""
     from filelock import FileLock
 
+    is_blocked = plan.installing and plan.refusals
+    plan.changes = [c for c in plan.changes if not (is_blocked or c.path in plan.refusals)]
     name = plan.client.name
     with FileLock(settings.state_path("installs.lock")):
         for change in plan.changes:
@@ -97,9 +96,12 @@ def _plan(store: Store, plan: Plan) -> Plan:
             elif (after := _removed(parts, before)) != before:
                 after = receipts.restored(store.settings, plan.client.name, path, after)
             if after != before or (plan.installing and not parts[0].is_intact()):
-                if before is not None and not os.access(path, os.W_OK):
-                    raise PermissionError(0, "it is read-only")
                 plan.changes.append(Change(path, parts, before, after))
+                if before is not None and not os.access(path, os.W_OK):
+                    plan.refusals[path] = (
+                        f"{path} is read-only, so it was left alone; make it writable, or make "
+                        "the change that --dry-run shows."
+                    )
         except OSError as error:
             plan.refusals[path] = f"{path} was left alone: {error.strerror}. Check its permissions."
         except MememError as error:

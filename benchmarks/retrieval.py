@@ -17,6 +17,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from chart import draw
 from harness import MODEL, Scratch, read_rows, scratch
 from memem import Memem
 
@@ -146,8 +147,6 @@ def main() -> None:
     for measure, by_tier in table.items():
         print(f"{measure:24}" + "".join(f"{value:9.1f}" for value in by_tier.values()))
     if arguments.chart:
-        from chart import draw
-
         arguments.chart.parent.mkdir(parents=True, exist_ok=True)
         arguments.chart.write_text(draw(table), encoding="utf-8")
 

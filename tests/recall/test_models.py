@@ -171,3 +171,14 @@ def test_the_deep_tier_finds_what_word_vectors_miss(notes, with_minilm):
         assert hit.title == "third"
         assert hit.signals["deep"] > 0
         assert [deep.recall(query) for query in NONSENSE] == [[]] * len(NONSENSE)
+
+
+@pytest.mark.model
+def test_the_cross_encoder_tells_an_answer_from_an_echo(write, with_minilm):
+    pytest.importorskip("onnxruntime")
+    write("answer", "Berlin has a population of 3.5 million.")
+    write("echo", "Many people like live music in Berlin.")
+    with with_minilm(deep=True) as memory:
+        hits = {hit.title: hit for hit in memory.recall("How many people live in Berlin?")}
+    share = {title: hit.signals.get("rerank", 0) / hit.score for title, hit in hits.items()}
+    assert share["answer"] > share["echo"] + 0.05

@@ -15,7 +15,7 @@ from memem.recall.boosts import Boosts
 from memem.recall.caches import using
 from memem.recall.corpus import Corpus, snapshot
 from memem.recall.query import parse_query
-from memem.recall.ranking import Ranked, admitted, best, in_order
+from memem.recall.ranking import Ranked, admitted, best, in_order, rerank
 from memem.recall.relevance import find_candidates
 from memem.recall.results import Exchange
 from memem.recall.surroundings import surroundings
@@ -60,7 +60,9 @@ def _search(store: Store, corpus: Corpus, query: str, limit: int) -> list[Exchan
         candidate.boost(boosts.of_text(passage.text, passage.project, passage.created))
     # An exchange is as good as its best passage.
     by_exchange = {loaded[it.number].exchange: it for it in reversed(in_order(ranked))}
-    hits = best(by_exchange.values(), asked, limit)
+    ranked = list(by_exchange.values())
+    rerank(store.settings, asked, ranked, lambda number: passages.spoken(loaded[number].text))
+    hits = best(ranked, asked, limit)
     return [_exchange(corpus.db, loaded[hit.number], hit) for hit in hits]
 
 

@@ -9,8 +9,10 @@ from memem.recall.shelf import Shelved
 from memem.settings import Settings
 
 SECOND_CHOICE = "sentence-transformers/all-MiniLM-L6-v2"
-DEEP_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEEP_ENCODER = "Xenova/all-MiniLM-L6-v2"
+DEEP_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
+_DEEP = f"{DEEP_ENCODER} with {DEEP_CROSS_ENCODER}"
 _INSTALL_DEEP = "The deep tier needs ONNX Runtime; install `memem[deep]`, or unset MEMEM_DEEP."
 
 
@@ -33,43 +35,32 @@ def fetch(settings: Settings) -> None:
             if failures:
                 raise failures[0]
     if settings.deep:
-        if not find_spec("onnxruntime"):
+        if not (find_spec("onnxruntime") and find_spec("onnx")):
             raise MememError(_INSTALL_DEEP)
-        if not shelf.find(settings, DEEP_MODEL, thorough=True):
-            preparing.download_deep(settings, DEEP_MODEL)
+        if not shelf.find(settings, _DEEP, thorough=True):
+            preparing.download_deep(settings, _DEEP, DEEP_ENCODER, DEEP_CROSS_ENCODER)
 
 
 def describe(settings: Settings) -> str:
     """One line: the models in use, or why recall is lexical and how to change that."""
-    try:
-        static = static_model(settings)
-    except MememError as error:
-        line = f"None, so recall is lexical. {error}"
-    else:
-        if not static:
-            line = "None, so recall is lexical; set `embedding_model` to match by meaning too."
-        elif static.name == SECOND_CHOICE != settings.embedding_model:
-            line = f"{static.name}, since {settings.embedding_model} could not be fetched."
-        else:
-            line = f"{static.name}."
-    try:
-        deep = deep_model(settings)
-    except MememError as error:
-        return f"{line} {error}"
-    return f"{line} Deep tier: {deep.name}." if deep else line
+    (static, deep), problems = _in_use(settings)
+    parts = []
+    if static and static.name == SECOND_CHOICE != settings.embedding_model:
+        parts.append(f"{static.name}, since {settings.embedding_model} could not be fetched.")
+    elif static:
+        parts.append(f"{static.name}.")
+    if deep:
+        parts.append(f"Deep tier: {deep.name}.")
+    if not parts:
+        parts.append("None, so recall is lexical.")
+        problems = problems or ["Set `embedding_model` to match by meaning too."]
+    return " ".join(parts + problems)
 
 
 def problem(settings: Settings) -> str:
     """Why a model that the settings ask for is not in use, with the remedy; else nothing."""
-    try:
-        static_model(settings)
-    except MememError as error:
-        return f"Recall is lexical. {error}"
-    try:
-        deep_model(settings)
-    except MememError as error:
-        return str(error)
-    return ""
+    found, problems = _in_use(settings)
+    return " ".join(["Recall is lexical.", *problems] if problems and not any(found) else problems)
 
 
 def static_model(settings: Settings) -> Shelved | None:
@@ -86,14 +77,26 @@ def static_model(settings: Settings) -> Shelved | None:
 
 
 def deep_model(settings: Settings) -> Shelved | None:
-    """The sentence encoder, or None when the deep tier is off. Raises when it cannot be used."""
+    """The deep tier's pair of models, or None when it is off. Raises when they cannot be used."""
     if not settings.deep:
         return None
     if not find_spec("onnxruntime"):
         raise MememError(_INSTALL_DEEP)
-    if found := shelf.find(settings, DEEP_MODEL):
+    if found := shelf.find(settings, _DEEP):
         return found
-    raise _not_ready(settings, "The deep tier's model", [DEEP_MODEL])
+    raise _not_ready(settings, "The deep tier's model", [_DEEP])
+
+
+def _in_use(settings: Settings) -> tuple[list[Shelved | None], list[str]]:
+    found: list[Shelved | None] = []
+    problems = []
+    for find in (static_model, deep_model):
+        try:
+            found.append(find(settings))
+        except MememError as error:
+            found.append(None)
+            problems.append(str(error))
+    return found, problems
 
 
 def _not_ready(settings: Settings, role: str, names: list[str]) -> MememError:
@@ -116,7 +119,7 @@ def _named_folder(settings: Settings) -> Path | None:
     if name.startswith(("~/", "~\\")):
         return settings.home / name[2:]
     is_path = Path(name).is_absolute() or name.startswith(".") or name.count("/") > 1
-    if is_path or (_hub_names(settings) and Path(name).is_dir()):
+    if is_path or (_hub_names(settings) == [name] and Path(name).is_dir()):
         return Path(name).resolve()
     return None
 
@@ -125,11 +128,17 @@ def _from_folder(settings: Settings, folder: Path, *, thorough: bool = False) ->
     """A folder needs no `init`: it is prepared on first use, and again when it has changed."""
     if not folder.is_dir():
         raise MememError(f"The model folder {folder} is missing; correct `embedding_model`.")
-    parts = sorted([*folder.glob("*.*"), *folder.glob("0_*/*.*")])
-    source = [shelf.stamp(part) for part in parts if part.is_file()]
-    found = shelf.find(settings, str(folder), thorough=thorough)
-    if found and found.manifest.get("source") == source:
-        return found
-    from memem.recall import preparing
+    try:
+        parts = sorted([*folder.glob("*.*"), *folder.glob("0_*/*.*")])
+        source = [shelf.stamp(part) for part in parts if part.is_file()]
+        found = shelf.find(settings, str(folder), thorough=thorough)
+        if found and found.manifest.get("source") == source:
+            return found
+        from memem.recall import preparing
 
-    return preparing.prepare_static(settings, str(folder), folder, source=source)
+        return preparing.prepare_static(settings, str(folder), folder, source=source)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}"
+        raise MememError(
+            f"Cannot prepare the model in {folder} ({cause}); check that path."
+        ) from None

@@ -8,7 +8,7 @@ from memem.index.filters import Filter
 from memem.recall import boosts
 from memem.recall.corpus import Corpus, snapshot
 from memem.recall.query import parse_query
-from memem.recall.ranking import admitted, best, in_order
+from memem.recall.ranking import admitted, best, in_order, rerank
 from memem.recall.relevance import find_candidates
 from memem.recall.results import Hit
 from memem.store import Store
@@ -48,6 +48,7 @@ def recall(
         candidate.boost(given.of_note(note, cited.get(note.short_id, 0), leaders))
         candidate.boost({"stale": boosts.STALE * note.stale})
         candidate.boost({"retired": boosts.RETIRED * (not note.active and not where.as_of)})
+    rerank(store.settings, asked, ranked, lambda number: _text(notes[number]))
     return [
         Hit(**vars(notes[hit.number]), score=round(hit.score, 6), signals=hit.explained())
         for hit in best(ranked, asked, limit)

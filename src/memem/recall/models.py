@@ -10,7 +10,7 @@ from memem.recall.shelf import Shelved
 from memem.settings import Settings
 
 if TYPE_CHECKING:
-    from memem.recall.sentence_encoder import SentenceEncoder
+    from memem.recall.deep import DeepModels
     from memem.recall.word_vectors import WordVectors
 
 
@@ -21,7 +21,7 @@ def word_vectors(settings: Settings) -> "WordVectors | None":
     return None
 
 
-def sentence_encoder(settings: Settings) -> "SentenceEncoder | None":
+def deep(settings: Settings) -> "DeepModels | None":
     with suppress(MememError):
         if shelved := embeddings.deep_model(settings):
             return _load_deep(shelved, shelved.fingerprint)
@@ -36,7 +36,7 @@ def _load_static(shelved: Shelved, fingerprint: int) -> "WordVectors":
 
 
 @lru_cache(maxsize=1)
-def _load_deep(shelved: Shelved, fingerprint: int) -> "SentenceEncoder":
-    from memem.recall.sentence_encoder import SentenceEncoder
+def _load_deep(shelved: Shelved, fingerprint: int) -> "DeepModels":
+    from memem.recall.deep import DeepModels
 
-    return SentenceEncoder(shelved)
+    return DeepModels(shelved)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+import model2vec_rs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,16 +20,32 @@ from memem.text.plain import shorten
 _STATIC_FILES = ["*.json", "model.safetensors", "0_StaticEmbedding/*"]
 _TOKENS_A_SCRIPT = 2000
 _DEVIATIONS = 4.5
-_DEEP_FILES = {"tokenizer.json": "tokenizer.json", "model.onnx": "onnx/model_quantized.onnx"}
+_ENCODER_FILE = "onnx/model_quantized.onnx"
 
 
 def download_static(settings: Settings, name: str) -> Shelved:
     return prepare_static(settings, name, _download(settings, name, _STATIC_FILES))
 
 
-def download_deep(settings: Settings, name: str) -> Shelved:
-    folder = _download(settings, name, list(_DEEP_FILES.values()))
-    contents = {ours: (folder / theirs).read_bytes() for ours, theirs in _DEEP_FILES.items()}
+def download_deep(settings: Settings, name: str, encoder: str, cross_encoder: str) -> Shelved:
+    import onnxruntime
+
+    from memem.recall import onnx_export
+
+    folder = _download(settings, encoder, ["tokenizer.json", _ENCODER_FILE])
+    weights = _download(settings, cross_encoder, ["config.json", "model.safetensors"])
+    try:
+        contents = {
+            "tokenizer.json": (folder / "tokenizer.json").read_bytes(),
+            "encoder.onnx": (folder / _ENCODER_FILE).read_bytes(),
+            "cross-encoder.onnx": onnx_export.cross_encoder(weights),
+        }
+        onnxruntime.InferenceSession(contents["encoder.onnx"], providers=["CPUExecutionProvider"])
+    except Exception as error:  # as with the static model, there is nothing more specific
+        raise MememError(
+            f"Cannot read the deep tier's models ({shorten(str(error), 120)}); delete "
+            f"{folder.parents[1]} and {weights.parents[1]}, then run `memem init` again."
+        ) from None
     return shelf.put(settings, name, contents)
 
 
@@ -36,6 +53,7 @@ def prepare_static(settings: Settings, name: str, folder: Path, **facts: object)
     """Store a model2vec or sentence-transformers model as a table of bytes and a weight a row."""
     try:
         tokenizer, tokens, vectors = _word_vectors(folder)
+        model2vec_rs.StaticModel.from_arrays(tokenizer, vectors)  # what will have to load it
     except Exception as error:  # tokenizers and safetensors raise nothing more specific
         raise MememError(
             f"Cannot read the embedding model {name} ({shorten(str(error), 120)}); set "

@@ -1,12 +1,16 @@
 """From signals to an order, in which near copies do not crowd out the rest."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from memem.recall import models
 from memem.recall.fusion import fuse
 from memem.recall.query import Query
 from memem.recall.relevance import Candidates
+from memem.settings import Settings
 
+_RERANKED = 15
+_RERANK = 0.6
 # The share of their terms that two near copies have in common.
 _ALIKE = 0.8
 # What is left of the first near copy's score. Each further one keeps half of that again.
@@ -49,6 +53,18 @@ def admitted(found: Candidates, fusion: str, created: Mapping[int, str]) -> list
 def in_order(candidates: Iterable[Ranked]) -> list[Ranked]:
     """Best first, and of equals the newest."""
     return sorted(candidates, key=lambda it: (round(it.score, 6), it.created), reverse=True)
+
+
+def rerank(
+    settings: Settings, query: Query, candidates: Iterable[Ranked], text: Callable[[int], str]
+) -> None:
+    """In the deep tier, lift the best few by what a model says that reads each with the query."""
+    deep = models.deep(settings)
+    trust = deep.vocabulary.share_read(query) if deep and query.has_subject else 0
+    if deep and trust and len(leaders := in_order(candidates)[:_RERANKED]) > 1:
+        verdicts = deep.judge(query.text, [text(leader.number) for leader in leaders])
+        for leader, verdict in zip(leaders, verdicts, strict=True):
+            leader.boost({"rerank": _RERANK * trust * verdict})
 
 
 def best(candidates: Iterable[Ranked], query: Query, limit: int) -> list[Ranked]:

@@ -13,7 +13,7 @@ from memem.recall.query import Query, Scores
 from memem.recall.vectors import Vectors, similarities
 from memem.store import Store
 
-WEIGHTS = {"bm25": 1.0, "phrases": 0.4, "words": 2.0, "vector": 0.6, "deep": 3.0}
+WEIGHTS = {"bm25": 1.0, "phrases": 0.6, "words": 2.0, "vector": 0.4, "deep": 3.0}
 
 _BY_TERMS = 100
 _BY_VECTOR = 50
@@ -65,7 +65,7 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
     of_the_time = _from_periods(corpus, query, wanted)
     numbers += of_the_time
 
-    static, deep = models.word_vectors(store.settings), models.sentence_encoder(store.settings)
+    static, deep = models.word_vectors(store.settings), models.deep(store.settings)
     nearness = {}
     if static and (trust := static.vocabulary.share_read(query)):
         found = similarities(store, corpus, static, static.encode_query(query), numbers)

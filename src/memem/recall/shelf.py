@@ -62,4 +62,4 @@ def put(settings: Settings, name: str, contents: Mapping[str, bytes], **facts: o
 
 def stamp(path: Path) -> str:
     status = path.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

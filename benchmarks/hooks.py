@@ -86,6 +86,9 @@ def main() -> None:
         report("File, with a note", "post-tool", 0, True, tool_input=known)
         report("Stop", "stop-mine", 1, False, transcript_path=transcript)
         new_session()
+        with place.open(project="shop") as memory:
+            memory.mine(arguments.data / "real/transcripts/claude")
+        report("Start, with real sessions", "session-start", 0, True, source="startup")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         # Before Typer is imported: hooks must start fast, and never exit with a usage error.
         from memem_cli.hook import run_hook
 

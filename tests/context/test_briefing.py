@@ -157,6 +157,19 @@ def test_a_hand_edit_leaves_no_trace_of_the_old_words(memory, shop):
     assert "integer cents" not in text
 
 
+@pytest.mark.parametrize("is_last", [True, False])
+def test_a_deleted_note_does_not_return_through_its_episode(memory, shop, is_last):
+    said = "We decided to store prices as integer cents, because floats drift."
+    transcript = Transcript(shop, start=datetime(2025, 1, 1, tzinfo=UTC)).user(said)
+    (note,) = memory.mine(transcript.assistant("Noted.").user("Now tidy the imports.").path).added
+    if not is_last:
+        memory.mine(Transcript(shop).user("Look at the logo again.").path)
+    note.path.unlink()
+    text = memory.context().text
+    assert "integer cents" not in text
+    assert ("tidy the imports" if is_last else "notes have changed") in text
+
+
 class TestProfiles:
     @pytest.fixture
     def liked(self, memory):

@@ -73,6 +73,12 @@ def test_a_word_that_most_notes_share_proves_nothing(shop, vault):
     assert Session(shop).prompt("Why is the kiln thermostat off?").count("- [") == 1
 
 
+def test_a_files_folders_say_nothing_about_it(shop, vault):
+    put_note(vault, "Headers use inline styles.", paths=["storefront/templates/timeline.html"])
+    assert Session(shop).prompt("Tidy @storefront/templates/footer.html") == ""
+    assert "inline styles" in Session(shop).prompt("Tidy @storefront/templates/timeline.html")
+
+
 def test_a_question_after_a_long_paste_is_heard(session, vault):
     put_note(vault, CENTS)
     paste = "\n".join(f"DEBUG worker{n} polled socket{n}" for n in range(20_000))
@@ -141,7 +147,7 @@ def test_what_is_told_is_logged_without_the_prompt(session, vault, settings):
 
 
 def test_a_cold_cache_is_built_in_the_background(session, vault):
-    for number in range(320):
+    for number in range(520):
         put_note(vault, f"Widget w{number}x is painted last.")
     put_note(vault, CENTS, memory_type="decision")
     assert session.start() == ""

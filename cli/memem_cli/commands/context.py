@@ -13,7 +13,7 @@ GROUP = Group.FIND
 def command(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="With --write or --remove; CLAUDE.md or AGENTS.md."),
+        typer.Argument(metavar="FILE", help="With --write or --remove; CLAUDE.md or AGENTS.md."),
     ] = None,
     query: Annotated[
         str | None, typer.Option("--query", "-q", help="A briefing on this subject.")

@@ -1,7 +1,10 @@
-"""Earlier sessions in a briefing: the last one's summary, and an index of the others."""
+"""Earlier sessions in a briefing: the last one's summary, and an index of the others.
 
-import json
+An episode keeps its words when a memory that it gave is edited, superseded or deleted. Those words
+are held back here, or the correction would not hold.
+"""
 
+from memem import files
 from memem.context import render
 from memem.context.layout import Entry
 from memem.index.filters import Filter
@@ -10,26 +13,20 @@ from memem.text.terms import content_terms
 from memem.vault.note import Note
 
 _OVERLAP = 0.7
+_HELD_BACK = "A session whose notes have changed"
+_REVISED = """+status != 'active'
+OR (SELECT json_extract(record, '$.protected') FROM records WHERE number = notes.number)"""
+_FEWEST_RECENT = 10
+_LONGEST_MESSAGE = 2000
 
 
 class PastSessions:
-    """An episode keeps its words when a memory that it gave is corrected. Those are held back."""
-
     def __init__(self, store: Store, scope: tuple[str, ...], *, without: str = "") -> None:
-        index, wanted = store.index, store.settings.episode_index
-        condition, values = index.condition(Filter(projects=scope, types=("episode",)))
-        self.total = index.count(Filter(projects=scope, types=("episode",)))
-        recent = index.load(condition, values, limit=max(wanted, 10) + 2).values()
+        self._index, self._wanted = store.index, store.settings.episode_index
+        where = Filter(projects=scope, types=("episode",))
+        recent = self._index.select(where, max(self._wanted, _FEWEST_RECENT) + 1)
         self._episodes = [note for note in recent if not without or note.source_session != without]
-        self.total -= len(recent) - len(self._episodes)
-        self._wanted = wanted
-        sessions = json.dumps(
-            [note.source_session for note in self._episodes if note.source_session]
-        )
-        given = "session IN (SELECT value FROM json_each(?)) AND +area = 'memories'"
-        self._given: dict[str, list[Note]] = {}
-        for note in index.load(given, [sessions]).values():
-            self._given.setdefault(note.source_session, []).append(note)
+        self.total = self._index.count(where) - len(recent) + len(self._episodes)
 
     def last(self) -> list[Entry]:
         """Its summary, less what its memories say: they speak for themselves."""
@@ -39,14 +36,14 @@ class PastSessions:
         from memem.vault.episode import overview_section
 
         episode = max(sessions, key=lambda note: note.updated)
+        # memem 2.9's episodes are all summary.
         summary = (
             overview_section(episode.body, "Summary") if "## " in episode.body else episode.body
         )
-        given = self._given.get(episode.source_session, [])
-        lines = [line for line in summary.split("\n") if line and not _repeats(line, given)]
-        title = self._title(episode)
-        if not (_is_mostly(title, "\n".join(lines)) or (lines and _repeats(episode.title, given))):
-            lines.insert(0, title)
+        said = self._wordings(episode, "1") + self._deleted(episode)
+        lines = [line for line in summary.split("\n") if line and not _repeats(line, said)]
+        if not lines or not (_repeats(episode.title, said) or _is_mostly(episode.title, summary)):
+            lines.insert(0, self._title(episode))
         text = render.quote("\n".join(lines))
         return [Entry(f"- {render.label(episode)}\n{text}", episode)]
 
@@ -56,17 +53,32 @@ class PastSessions:
         return [Entry(render.headline(n, title=self._title(n)), n) for n in others[:room]]
 
     def _title(self, episode: Note) -> str:
-        given = self._given.get(episode.source_session, [])
-        revised = [note for note in given if note.protected or not note.active]
-        return (
-            "A session whose notes have changed"
-            if _repeats(episode.title, revised)
-            else episode.title
+        revised = self._wordings(episode, _REVISED)
+        is_outdated = _repeats(episode.title, revised + self._deleted(episode))
+        return _HELD_BACK if is_outdated else episode.title
+
+    def _wordings(self, episode: Note, condition: str) -> list[str]:
+        """The titles and quotes of the session's memories that meet a condition."""
+        own = "session = ? AND session != '' AND +area = 'memories' AND +type != 'episode'"
+        notes = self._index.load(f"{own} AND ({condition})", [episode.source_session]).values()
+        return [words for note in notes for words in (note.title, *(q for q, _ in note.evidence))]
+
+    def _deleted(self, episode: Note) -> list[str]:
+        """The messages that gave a memory which is gone. Only the episode's file still has them."""
+        rows = self._index.db.execute(
+            """SELECT value FROM facets INDEXED BY by_note
+            WHERE number = (SELECT number FROM notes WHERE file = ?) AND kind = 'gave'
+            AND NOT EXISTS (SELECT 1 FROM notes
+                WHERE id >= substr(value, -8) AND id < substr(value, -8) || '~')""",
+            [bytes(episode.path)],
         )
+        blocks = [f"^{gift.split('-')[1]}" for (gift,) in rows if "-" in gift]
+        text = files.decode(files.read_bytes(episode.path) or b"") if blocks else ""
+        before = (text.partition(block)[0] for block in blocks if block in text)
+        return [part.rpartition("\n> [!")[2][:_LONGEST_MESSAGE] for part in before]
 
 
-def _repeats(line: str, notes: list[Note]) -> bool:
-    wordings = (words for note in notes for words in (note.title, *(q for q, _ in note.evidence)))
+def _repeats(line: str, wordings: list[str]) -> bool:
     return any(_is_mostly(line, words) or _is_mostly(words, line) for words in wordings)
 
 

@@ -42,7 +42,7 @@ _FIRST_CJK = CJK[0]
 _OPENING, _ENDING = 1500, 800
 _CANDIDATES = 30
 _MOST_TERMS, _MOST_POSTINGS, _LARGE_SCOPE = 40, 1500, 1000
-_FOLDERS = r"(?a)(?<![\w./-])[\w./-]*/(?=[\w-]*\.\w)"
+_FOLDERS_OR_EXTENSION = r"(?a)(?<![\w./-])[\w./-]*/(?=[\w-]*\.\w)|(?<=\w)\.[a-z]{1,4}\b"
 _SENTENCE_END = r"(?<=[.?!;])\s+|[\n。？！；]"
 
 
@@ -105,8 +105,8 @@ def _passages(prompt: str) -> list[dict[str, float]]:
     """The whole prompt and then each sentence, as terms with their weights."""
     if len(prompt) > _OPENING + _ENDING:  # what is pasted usually lies between what is asked
         prompt = f"{prompt[:_OPENING]}\n{prompt[-_ENDING:]}"
-    # Most of a project's files share their folders, so only a file's name tells.
-    prompt = re.sub(_FOLDERS, " ", prompt) if "/" in prompt else prompt
+    # Most of a project's files share their folders and extension, so only the name tells.
+    prompt = re.sub(_FOLDERS_OR_EXTENSION, " ", prompt) if "." in prompt else prompt
     sentences = list(filter(None, map(_weighed, re.split(_SENTENCE_END, prompt))))
     whole = {term: weight for sentence in sentences for term, weight in sentence.items()}
     return [whole, *(s for s in sentences if len(s) > 1)] if len(sentences) > 1 else [whole]

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from zlib import crc32
 
 if TYPE_CHECKING:
@@ -148,13 +148,17 @@ def _records(settings: State, newer_than: float = float("inf")) -> list[Path]:
 
 
 def _read(path: Path) -> list[list[str]]:
-    rows = []
-    with suppress(OSError):
-        for line in path.read_bytes().split(b"\n"):
-            try:
-                row = json.loads(line.decode())
-            except ValueError:
-                continue
-            if isinstance(row, list) and len(row) > 1 and all(type(part) is str for part in row):
-                rows.append(row)
-    return rows
+    try:
+        lines = path.read_bytes().strip().split(b"\n")
+    except OSError:
+        return []
+    # All at once is far quicker; a line that a crash cut short is passed over the slow way.
+    rows = _parsed(lines) or [row for line in lines for row in _parsed([line])]
+    return [r for r in rows if type(r) is list and len(r) > 1 and set(map(type, r)) == {str}]
+
+
+def _parsed(lines: list[bytes]) -> list[Any]:
+    try:
+        return list(json.loads(f"[{b','.join(lines).decode()}]"))
+    except ValueError:
+        return []

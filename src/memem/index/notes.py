@@ -24,7 +24,7 @@ AREAS = (MEMORIES, EPISODES, PROJECTS, REVIEW)
 COLUMN_WEIGHTS = (1.0, 1.0, 1.0)
 
 # What an impatient index reads before it gives up: so many files, or so much processor time.
-_QUICK_FILES, _QUICK_SECONDS = 300, 0.75
+_QUICK_FILES, _QUICK_SECONDS = 500, 0.75
 
 
 class BehindError(Exception):

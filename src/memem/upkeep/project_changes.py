@@ -1,6 +1,7 @@
 """Listing, renaming, merging and splitting projects. Old names stay as aliases."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def rename_project(store: Store, old: str, new: str) -> str:
         _absorb(store, changes, replace(source, page=None), target)
         return target.name
 
-    return store.commit(Operation("project", f"Rename {old} to {new}"), stage)
+    return _commit(store, f"Rename {old} to {new}", stage)
 
 
 def merge_projects(store: Store, source_name: str, target_name: str) -> str:
@@ -80,7 +81,7 @@ def merge_projects(store: Store, source_name: str, target_name: str) -> str:
         _absorb(store, changes, source, target)
         return target.name
 
-    return store.commit(Operation("project", f"Merge {source_name} into {target_name}"), stage)
+    return _commit(store, f"Merge {source_name} into {target_name}", stage)
 
 
 def split_project(store: Store, folder: Path, name: str) -> str:
@@ -96,6 +97,16 @@ def split_project(store: Store, folder: Path, name: str) -> str:
         return pages.record(changes, store.settings, store.projects, project).name
 
     return store.commit(Operation("project", f"Split {folder.name} off as {name}"), stage)
+
+
+def _commit(store: Store, summary: str, stage: Callable[[Changes], str]) -> str:
+    """The generated pages link to the project's page, so they follow it."""
+    from memem.upkeep.pages import refresh_as_part_of
+
+    operation = Operation("project", summary)
+    name = store.commit(operation, stage)
+    refresh_as_part_of(store, operation.id)
+    return name
 
 
 def _existing(store: Store, name: str) -> Project:

@@ -95,6 +95,14 @@ def test_any_number_of_copies_become_one(memory, put):
     assert len(memory.notes()) == 1
 
 
+def test_a_decision_is_not_merged_into_a_plain_fact(memory, put):
+    put(CENTS, age=20)
+    put(CENTS, age=15)
+    put(CENTS, memory_type="decision")
+    memory.dream(apply=True)
+    assert [note.type for note in memory.notes()] == ["decision"]
+
+
 def test_one_text_under_two_titles(memory, put):
     put(CENTS, title="Money", age=20)
     put(CENTS, title="How we avoid rounding")
@@ -374,6 +382,15 @@ def test_a_deleted_note_leaves_its_concept_page_without_a_dream(memory, shop, va
     assert "short-lived" not in page
     assert "## Decisions" not in page
     assert "concept" not in kinds(memory.dream())
+
+
+def test_concept_pages_survive_a_renamed_project(memory, shop, vault, cli):
+    memory.dream(apply=True)
+    cli("project", "rename", "shop", "store")
+    assert not dangling_links(vault)
+    memory.dream(apply=True)
+    assert len(list((vault / "concepts").iterdir())) == 2
+    assert "authentication (shop)" in (vault / "projects/store.md").read_text()
 
 
 def test_a_chinese_concept(memory, put, vault):

@@ -319,6 +319,15 @@ def test_team_ci_fails_on_a_stale_shared_note_in_a_shallow_clone(memory, repo, i
     assert "calc/levy.py was deleted in" in in_ci(depth=2).stdout
 
 
+def test_a_note_that_was_stale_when_it_was_shared_fails_too(memory, repo, in_ci):
+    note = memory.save("Tax logic lives in calc/levy.py")
+    remove(repo, "calc/levy.py")
+    memory.verify()
+    memory.share(note.id)
+    commit(repo)
+    assert in_ci().returncode == 1
+
+
 def test_team_notes_written_by_hand_are_checked_by_their_paths(repo, in_ci):
     notes = {
         ".memem/notes/tax.md": "---\npaths: [calc/levy.py]\n---\nRound half up.\n",

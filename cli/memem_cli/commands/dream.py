@@ -27,6 +27,7 @@ _HEADINGS = {
     "summary": "Concepts to sum up",
 }
 _LONGEST_LIST = 20
+_MOST_WARNINGS = 5
 
 
 def command(
@@ -49,8 +50,10 @@ def command(
     Example: `memem dream` to read the diff, then `memem dream --apply`
     """
     report = Memem.open().dream(apply=apply, safe_auto=safe_auto, model=model)
-    for problem in report.problems:
+    for problem in report.problems[:_MOST_WARNINGS]:
         warn(problem)
+    if (more := len(report.problems) - _MOST_WARNINGS) > 0:
+        warn(f"{count(more, 'more file')} left alone; `memem doctor` names them.")
     if as_json:
         print_json(report)
         return

@@ -43,6 +43,6 @@ def command(
         checked = count(report.checked, "shared note" if team else "note")
         say(f"Checked {checked}: {len(report.stale) or 'none'} stale.")
         if report.stale:
-            say("Edit a stale note, retire it, or restore the code; then verify again.", "dim")
+            say("Edit or delete a stale note, or restore the code; then verify again.", "dim")
     if team and report.stale:
         raise typer.Exit(1)

@@ -47,7 +47,7 @@ def refresh_pages(store: Store, changes: Changes) -> None:
         page = changes.read(store.root / name)
         if page and GENERATED_START in page:
             changes.write(store.root / name, with_generated(page, content(store) or _NOTHING))
-    concept_pages.prune(store.index, changes)
+    concept_pages.prune(store, changes)
     concepts = sorted((store.root / CONCEPTS).rglob("*.md"))
     for project in store.projects.all():
         if project.page and (page := changes.read(project.page)) is not None:

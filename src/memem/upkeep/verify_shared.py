@@ -13,7 +13,7 @@ PROPERTY = "verified"
 
 
 def record_code(settings: Settings, checkout: Checkout, note: Note) -> list[str]:
-    """What the note names that exists now: `path@blob` for a file, else the bare name."""
+    """What the note names that is real: `path@blob` for a file, else the bare name."""
     names = names_in(note)
     try:
         tree = WorkingTree(settings, checkout)
@@ -22,7 +22,11 @@ def record_code(settings: Settings, checkout: Checkout, note: Note) -> list[str]
             if found := tree.files.named(name):
                 blob = tree.blobs.get(found[0], "") if len(found) == 1 else ""
                 entries.append(f"{name}@{blob[:12]}" if blob else name)
-        return list(dict.fromkeys([*entries, *sorted(tree.defined(set(names.symbols)))]))
+        entries += sorted(tree.defined(set(names.symbols)))
+        # What is known to be gone was real too.
+        named = (*map(tree.inside, names.paths), *names.symbols)
+        entries += [name for name in named if name and f"{name} was " in note.stale_reason]
+        return list(dict.fromkeys(entries))
     except MememError:
         return []
 

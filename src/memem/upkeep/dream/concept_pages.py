@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from memem.index.notes import NoteIndex
 from memem.projects.pages import GENERATED_END, GENERATED_START, with_generated
+from memem.store import Store
 from memem.text.markdown import defuse, link_targets, newline_of, wikilink
 from memem.text.plain import digest
 from memem.vault.changes import Changes
@@ -25,6 +25,8 @@ _SECTIONS = {
 _LONGEST_SECTION = 25
 _MOST_NEIGHBOURS = 5
 _NEIGHBOURS = "## Neighbouring concepts"
+_HUB = "A concept in {}."
+_HUB_LINE = re.compile(r"^A concept in \[\[.*\]\]\.", re.MULTILINE)
 _SUMMARY = re.compile(r"> \[!summary\].*\n> .*\n\r?\n%% from ([\w -]*) %%\r?\n\r?\n")
 _ENTRY = re.compile(r"^- (\[\[[^\n]*?\]\])( · \d{4}-\d\d-\d\d)?\r?\n", re.MULTILINE)
 
@@ -55,7 +57,7 @@ def page_text(
     old: str | None, page: ConceptPage, project: str, members: Mapping[ConceptPage, list[Note]]
 ) -> str:
     text = old or render({"concept": page.name, "project": project}, f"# {defuse(page.name)}")
-    parts = [f"A concept in {hub_link(project)}."]
+    parts = [_HUB.format(hub_link(project))]
     notes = [note for note in reversed(members[page]) if _can_link(note.path)]
     for heading, types in _SECTIONS.items():
         lines = [f"- {wikilink(n.path.stem)} · {n.date}" for n in notes if n.type in types]
@@ -80,9 +82,9 @@ def with_summary(text: str, summary: str, notes: list[Note]) -> str:
     return _SUMMARY.sub("", text).replace(start, start + block.replace("\n", newline_of(text)), 1)
 
 
-def prune(index: NoteIndex, changes: Changes) -> None:
+def prune(store: Store, changes: Changes) -> None:
     """Between dreams: take out what has been retired or deleted, and a summary that used it."""
-    pages = read_pages(changes)
+    index, pages = store.index, read_pages(changes)
     names = {page.path.stem for page in pages}
 
     def stands(entry: re.Match[str]) -> bool:
@@ -98,7 +100,10 @@ def prune(index: NoteIndex, changes: Changes) -> None:
         head, start, rest = (changes.read(page.path) or "").rpartition(GENERATED_START)
         block, end, tail = rest.partition(GENERATED_END)
         pruned = _keep(_SUMMARY, holds, _keep(_ENTRY, stands, block))
-        if start and end and pruned != block:
+        # The project may have been renamed, or merged into another.
+        hub = _HUB.format(hub_link(store.projects.named(page.project).name))
+        pruned = _HUB_LINE.sub(hub, pruned)
+        if start and end and pruned != block and changes.is_inside(page.path):
             pruned = re.sub(r"(?m)^## .*\n\s*(?=^## |\Z)", "", pruned)
             text = head + start + block + end + tail
             changes.write(page.path, with_generated(text, pruned.replace("\r", "")))

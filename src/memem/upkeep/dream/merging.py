@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from memem.mining.notebook import Origin
 from memem.upkeep.dream.night import Night
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.note import Note
@@ -28,6 +29,21 @@ def fold_in(night: Night, note: Note, keeper: Note, *, keys: Iterable[str] = ())
     for other in _linking_to(night, note):
         if other.id != keeper.id and night.may_edit(other):
             night.edit(other, lambda text: add_related(text, [keeper]))
+
+
+def origin_of_merged(night: Night, notes: list[Note]) -> Origin:
+    """For the model's wording of these notes, oldest first."""
+    last = notes[-1]
+    # What a person saved must not become something that `purge --mined` removes.
+    source = next((note for note in notes if note.source_type != "mined"), last)
+    return Origin(
+        source.source_type,
+        night.project_of(last),
+        mined_by="model",
+        session=source.source_session,
+        commit=last.commit,
+        time=last.created,
+    )
 
 
 def _absorb(text: str, source: str, linked: list[Note], keys: tuple[str, ...]) -> str:

@@ -137,7 +137,7 @@ class Night:
         self.findings.append(Finding(kind, summary, tuple(note.id for note in notes)))
 
     def notebook(self, note: Note) -> Notebook:
-        return Notebook(self.store, self.changes, Origin("dream", self.project_of(note)))
+        return Notebook(self.store, self.changes, Origin(note.source_type, self.project_of(note)))
 
     def is_writable(self, path: Path) -> bool:
         """False for a file that cannot be read whole, or that is a link out of the vault."""

@@ -4,6 +4,7 @@ from memem.mining.candidate import Candidate
 from memem.mining.notebook import Notebook, Origin, proposal_hash
 from memem.text.markdown import defuse, quote
 from memem.text.plain import shorten
+from memem.upkeep.dream.merging import origin_of_merged
 from memem.upkeep.dream.night import Doubt, Night, label
 from memem.vault.layout import REVIEW
 from memem.vault.note import Note
@@ -23,7 +24,9 @@ def propose(night: Night) -> None:
         key = proposal_hash(kind, (target.id for target in doubt.targets))
         if key in made or any(note.id not in night.notes for note in notes):
             continue
-        origin = Origin("dream", night.project_of(first), mined_by="model" if doubt.merged else "")
+        origin = Origin("dream", night.project_of(first))
+        if doubt.merged:
+            origin = origin_of_merged(night, list(doubt.targets))
         notebook = Notebook(night.store, night.changes, origin)
         if not notebook.was_proposed(kind, *doubt.targets):
             made.add(key)

@@ -1,10 +1,9 @@
 """The model words one note for several that overlap. Its wording is checked before it is used."""
 
 from memem.mining.candidate import Candidate
-from memem.mining.notebook import Origin
 from memem.mining.saving import title_from
 from memem.upkeep.dream import faithful
-from memem.upkeep.dream.merging import fold_in
+from memem.upkeep.dream.merging import fold_in, origin_of_merged
 from memem.upkeep.dream.night import Doubt, Night, texts
 from memem.upkeep.dream.pairs import Pair
 from memem.upkeep.dream.questions import LONGEST_NOTE, NUMBERS, TEXT, Answer, Task, numbered
@@ -59,7 +58,7 @@ def _is_open(night: Night, pair: Pair) -> bool:
 
 
 def _merge(night: Night, notes: list[Note], answer: Answer) -> None:
-    body, sources, last = answer.text("body"), texts(notes), notes[-1]
+    body, sources = answer.text("body"), texts(notes)
     title = answer.text("title") or title_from(body)
     if any(faithful.share_kept(note.body, body) < 0.3 for note in notes):
         night.questions.refuse(answer)
@@ -70,17 +69,7 @@ def _merge(night: Night, notes: list[Note], answer: Answer) -> None:
     if doubt := _doubt(night, candidate, notes, sources):
         night.doubts.append(Doubt(tuple(notes), doubt, merged=candidate))
         return
-    # What a person saved must not become something that `purge --mined` removes.
-    source = next((note for note in notes if note.source_type != "mined"), last)
-    origin = Origin(
-        source.source_type,
-        night.project_of(last),
-        mined_by="model",
-        session=source.source_session,
-        commit=last.commit,
-        time=last.created,
-    )
-    merged = night.add(candidate, origin, answer)
+    merged = night.add(candidate, origin_of_merged(night, notes), answer)
     for note in notes:
         fold_in(night, night.notes[note.id], merged)
 

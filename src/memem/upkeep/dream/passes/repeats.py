@@ -46,7 +46,7 @@ def _may_be_one(pair: Pair) -> bool:
 
 def _merge_repeat(night: Night, pair: Pair) -> bool:
     verdict, (older, newer) = night.pairs.verdict(pair), pair[:2]
-    # The one that adds nothing goes. When neither adds anything, ours goes, else the newer.
+    # The one that adds nothing goes. Between equals: ours, else a plain fact, else the newer.
     options = [(newer, older)] * (verdict.newer is Relation.SAME)
     options += [(older, newer)] * (verdict.older is Relation.SAME)
     # A person who edits a note's text often leaves its old title, which then proves nothing.
@@ -56,7 +56,7 @@ def _merge_repeat(night: Night, pair: Pair) -> bool:
         if not keeper.protected or compare(note, replace(keeper, title="")) is Relation.SAME
     ]
     if options:
-        note, keeper = min(options, key=lambda option: option[0].protected)
+        note, keeper = min(options, key=lambda pair: (pair[0].protected, pair[0].type != "fact"))
         if not note.protected:
             fold_in(night, note, keeper)
         elif len(options) == 2 and not note.pinned and len(content_terms(note.body)) > 2:

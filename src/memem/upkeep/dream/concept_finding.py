@@ -35,7 +35,7 @@ program project proper reason remove replace require result return right root ru
 see self separate set setting several show simple since single small solution something specific
 start state step still string support sure system take text thing three time true try two type
 update usage use user using value variable version via want way week well within without work wrong
-write year
+write year block flag level source target
 使用 问题 修复 需要 可以 现在 文件 代码 项目 我们 决定 必须 不要 已经
 因为 所以 进行 时候 一个 默认 改为 改成 部分 位于
 """

@@ -1,7 +1,9 @@
 """File plumbing shared by the vault, the state folder and clients' settings."""
 
+import errno
 import json
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -41,16 +43,9 @@ def write_atomic(
     `last_check` runs just before the new file takes the old one's place, and may raise.
     """
     path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            temporary.chmod(path.stat().st_mode)
+        write_new(temporary, data, mode=mode, durable=durable, like=path)
         if last_check:
             last_check()
         os.replace(temporary, path)
@@ -58,11 +53,45 @@ def write_atomic(
         temporary.unlink(missing_ok=True)
 
 
+def write_new(
+    path: Path, data: bytes, *, mode: int = 0o666, durable: bool = True, like: Path | None = None
+) -> None:
+    """Make a file where there is none. It has the permissions of `like`, if that exists."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        if like:
+            with suppress(FileNotFoundError):
+                path.chmod(like.stat().st_mode)
+        file.write(data)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def swap_in(new: Path, path: Path, *, exists: bool) -> None:
+    """Rename `new` to `path` without destroying what is there, where the system can.
+
+    On Linux the file that `exists` takes the name `new`, and one that was not expected raises
+    `FileExistsError`. Elsewhere, and on file systems without `renameat2`, it is a plain rename.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        here, flag = -100, 2 if exists else 1  # AT_FDCWD; RENAME_EXCHANGE, RENAME_NOREPLACE
+        if rename := getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None):
+            sys.audit("os.rename", new, path, -1, -1)
+            if rename(here, bytes(new), here, bytes(path), flag) == 0:
+                return
+            if (code := ctypes.get_errno()) in (errno.EEXIST, errno.ENOENT):
+                raise OSError(code, os.strerror(code), str(path))
+    os.replace(new, path)
+
+
 def read_state(path: Path) -> dict[str, Any]:
     """A JSON object of ours from the state folder; missing or damaged reads as empty."""
     try:
         state = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     return state if isinstance(state, dict) else {}
 

@@ -11,7 +11,7 @@ from memem.index.notes import NoteIndex
 from memem.projects.git import find_checkout
 from memem.projects.registry import Project, Projects
 from memem.settings import Settings
-from memem.vault.layout import require_present, vault_root
+from memem.vault.layout import mark_present, require_present, vault_root
 
 if TYPE_CHECKING:
     from memem.vault.changes import Changes
@@ -82,12 +82,22 @@ class Store:
                 self.read(lambda: self.index.update(paths), refresh=False)
             return result
 
+    def finish_interrupted(self) -> None:
+        """Complete what a killed writer left. For work that reads before it takes the lock."""
+        from memem.vault import step, writer
+
+        if step.was_interrupted(step.plan_path(self.root, self.settings.state_dir)):
+            with self._mutex, writer.locked(self.settings, self.root):
+                self._last_write = None
+
     def close(self) -> None:
         with self._mutex:
             self.index.cache.close()
 
     def _prepare(self, *, refresh: bool) -> None:
         if refresh:
+            if self.index.is_cold():
+                mark_present(self.settings, self.root)
             self.index.refresh()
         else:
             self.index.find_team_notes()

@@ -23,6 +23,7 @@ from memem.store import Store
 from memem.text.globs import relative
 from memem.text.plain import one_line, printable
 from memem.text.redact import redact
+from memem.transcripts.jsonl import is_further
 from memem.transcripts.model import Message, Reading, Session
 from memem.vault import episode as episode_format
 from memem.vault.changes import Changes
@@ -186,6 +187,10 @@ def _stage(
     position: str,
     changes: Changes,
 ) -> tuple[int, list[str]]:
+    forgotten = read_forgotten(store.root)  # a purge may have come since the batch was read
+    if session_hash(session.id) in forgotten.hashes:
+        return 0, []
+    batch = [m for m in batch if m.role == "cancelled" or not forgotten.covers(m)]
     parts = episodes_of(store.index, session.id)
     project = store.projects.named(parts[-1].project) if parts else _project_of(store, session)
     project = project if parts else takeover.project or project
@@ -198,7 +203,9 @@ def _stage(
     if new and (not earlier or len(text) > PART_CHARACTERS):
         project = pages.record(changes, store.settings, store.projects, project)
         path, text = _start_episode(store, changes, session, project, new, part=len(parts) + 1)
-    elif not earlier or not (new or cancelled or _is_ahead(position, earlier)):
+    elif not earlier or not (
+        new or cancelled or is_further(position, earlier.head.text("captured"))
+    ):
         return 0, []
     else:
         path = earlier.path
@@ -216,16 +223,6 @@ def _stage(
         text = extend_overview(text, episode)
     changes.write(path, takeover.applied_to(set_properties(text, properties)))
     return len(new), cited
-
-
-def _is_ahead(position: str, episode: Episode) -> bool:
-    """A shorter copy of the transcript must not move the position back and forth."""
-    stored = episode.head.text("captured")
-    return _numbers(position) > _numbers(stored) and position != stored
-
-
-def _numbers(position: str) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d+", position)[:2]]
 
 
 def _without_repeats(

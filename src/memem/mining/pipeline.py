@@ -94,6 +94,7 @@ def mine(
     """
     report = MiningReport()
     operation = Operation("mine", f"Mine {count(len(transcripts), 'transcript')}", background)
+    store.finish_interrupted()
     store.read(lambda: None)
     if paused_since(store.settings):
         report.skipped.append(_PAUSED)

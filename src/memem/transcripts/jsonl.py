@@ -172,6 +172,15 @@ def position_after(offset: int) -> str:
     return f"p0-1-{offset}-{_UNCHECKED}"
 
 
+def is_further(position: str, earlier: str) -> bool:
+    """Whether a position of any reader should replace another.
+
+    Two copies of one session must not move it back and forth, so hashes are given an order too.
+    """
+    new, old = _POSITION.fullmatch(position), _POSITION.fullmatch(earlier)
+    return int(new[3]) > int(old[3]) if new and old else position > earlier
+
+
 def _resume(file: BinaryIO, position: str) -> tuple[int, int, int]:
     """The offset and line number to replay from, and the offset up to which all was read."""
     if match := _POSITION.fullmatch(position):

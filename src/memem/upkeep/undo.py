@@ -15,6 +15,8 @@ from memem.vault.forgotten import forget
 from memem.vault.journal import Change, Journal, Operation, content_hash
 from memem.vault.layout import EPISODES
 
+_RUNNING = "undo.json"
+
 
 def history(store: Store, limit: int | None = None) -> list[Operation]:
     """Newest first."""
@@ -24,24 +26,44 @@ def history(store: Store, limit: int | None = None) -> list[Operation]:
 
 def undo(store: Store, operation_id: str | None = None) -> Operation:
     """Revert an operation; by default the last that a person started. Returns the one reverted."""
+    running = store.settings.state_dir / _RUNNING
     undoing = Operation("undo")
 
     def stage(changes: Changes) -> tuple[Operation, bool]:
         with closing(Journal(store.settings, store.root)) as journal:
             operations = journal.operations()
+            if killed := _killed_undo(operations, files.read_state(running), operation_id):
+                undoing.id, target = killed[0].id, killed[1]
+                return target, _was_followed(target, operations)
             target = _choose(operations, operation_id)
             for step in reversed(journal.changes(target)):
                 _revert(journal, target, step, changes)
         undoing.undoes, undoing.summary = target.id, f"Undo {target.id}: {target.summary}"
         if target.kind == "mine":
             forget(changes, "undone", _mined_messages(changes))
-        later = operations[: operations.index(target)]
-        return target, any(not (operation.undone or operation.undoes) for operation in later)
+        files.write_state(running, {"id": undoing.id})
+        return target, _was_followed(target, operations)
 
     target, was_followed = store.commit(undoing, stage)
     if was_followed:  # the lists that were generated since may name what is now gone
         store.commit(undoing, partial(refresh_pages, store))
+    running.unlink(missing_ok=True)
     return target
+
+
+def _killed_undo(
+    operations: list[Operation], running: dict[str, object], wanted: str | None
+) -> tuple[Operation, Operation] | None:
+    """An undo that never reported back, and its target. A rerun means that, not the one before."""
+    last = next((operation for operation in operations if not operation.background), None)
+    if last and last.id == running.get("id") and last.undoes.startswith(wanted or ""):
+        return next(((last, target) for target in operations if target.id == last.undoes), None)
+    return None
+
+
+def _was_followed(target: Operation, operations: list[Operation]) -> bool:
+    later = operations[: operations.index(target)]
+    return any(not (operation.undone or operation.undoes) for operation in later)
 
 
 def _revert(journal: Journal, target: Operation, step: Change, changes: Changes) -> None:

@@ -1,22 +1,30 @@
-"""The record of every change to the vault: for `log` and `undo`, and to finish a killed write."""
+"""The record of every change to the vault, for `log` and `undo`. No note depends on it."""
 
 import os
 import sqlite3
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import wraps
 from hashlib import sha256
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
-from memem import clock
+from memem import clock, faults
 from memem.errors import MememError
 from memem.settings import Settings
 from memem.text.plain import shorten
 from memem.text.redact import redact
 from memem.vault import delta
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 HISTORY_DAYS = 30
 
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CONSTRAINT")
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 PRAGMA foreign_keys = ON;
@@ -28,7 +36,7 @@ CREATE TABLE IF NOT EXISTS changes (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT,
     operation TEXT REFERENCES operations ON DELETE CASCADE,
     path BLOB, before_hash TEXT, after_hash TEXT, reverse BLOB,
-    pending BLOB  -- the new bytes, kept only until they are in the vault
+    pending INT  -- not NULL until the file is known to have been written
 );
 CREATE INDEX IF NOT EXISTS by_operation ON changes (operation);
 CREATE INDEX IF NOT EXISTS unfinished ON changes (sequence) WHERE pending IS NOT NULL;
@@ -57,11 +65,15 @@ class Change:
     before_hash: str
     after_hash: str
     reverse: bytes
-    pending: bytes | None
     sequence: int
 
     def before(self, after: bytes | None) -> bytes | None:
-        return delta.unpack(self.reverse, after or b"") if self.before_hash else None
+        """The bytes that `after` replaced. A damaged record never gives other bytes."""
+        with suppress(zlib.error, ValueError, TypeError):
+            data = delta.unpack(self.reverse, after or b"") if self.before_hash else None
+            if content_hash(data) == self.before_hash:
+                return data
+        raise MememError(f"The undo history of {self.path} is damaged; change it back by hand.")
 
 
 def content_hash(data: bytes | None) -> str:
@@ -69,32 +81,65 @@ def content_hash(data: bytes | None) -> str:
     return "" if data is None else sha256(data).hexdigest()
 
 
+def _mended(
+    method: Callable[Concatenate["Journal", P], T],
+) -> Callable[Concatenate["Journal", P], T]:
+    """A damaged history is started again, so that it never keeps a memory out of the vault."""
+
+    @wraps(method)
+    def call(journal: "Journal", /, *arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            try:
+                return method(journal, *arguments, **options)
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE):
+                    journal.start_again(error)
+                    return method(journal, *arguments, **options)
+                raise
+        except sqlite3.Error as error:
+            raise MememError(
+                f"Cannot use the undo history {journal.path}: {error}. Check its free space and "
+                "permissions, or delete it; no note depends on it."
+            ) from error
+
+    return call
+
+
 class Journal:
     def __init__(self, settings: Settings, root: Path) -> None:
-        self.root = root
-        path = settings.state_path("journal.db")
-        self.db = sqlite3.connect(path, timeout=60)
-        try:
-            self.db.executescript(_SCHEMA)
-        except sqlite3.OperationalError:
-            self.db.close()
-            raise
-        except sqlite3.DatabaseError:
-            self.db.close()
-            raise MememError(
-                f"The undo history {path} is damaged; delete it. No note depends on it."
-            ) from None
+        self.root, self._settings = root, settings
+        self.path = settings.state_path("journal.db")
+        self._db: sqlite3.Connection | None = None
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = sqlite3.connect(self.path, timeout=60)
+            self._db.executescript(_SCHEMA)
+        return self._db
 
     def close(self) -> None:
-        self.db.close()
+        if self._db:
+            self._db.close()
+        self._db = None
 
+    def start_again(self, error: Exception) -> None:
+        self.close()
+        for suffix in ("-journal", ""):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        faults.log(
+            self._settings, "journal", f"The undo history was damaged, and is lost: {error}."
+        )
+
+    @_mended
     def head(self) -> int:
         """A number that changes whenever anyone writes."""
         row = self.db.execute("SELECT seq FROM sqlite_sequence").fetchone()
         return int(row[0]) if row else 0
 
+    @_mended
     def begin(
-        self, operation: Operation, staged: Iterable[tuple[Path, bytes | None, bytes | None]]
+        self, operation: Operation, staged: list[tuple[Path, bytes | None, bytes | None]]
     ) -> None:
         """Record a step before any of it is written."""
         rows = [
@@ -104,7 +149,6 @@ class Journal:
                 content_hash(before),
                 content_hash(after),
                 delta.pack(before or b"", after or b""),
-                after or b"",
             )
             for path, before, after in staged
         ]
@@ -124,12 +168,13 @@ class Journal:
                 "UPDATE operations SET summary = ?1 WHERE id = ?2 AND ?1 != ''",
                 (shorten(redact(operation.summary), 200), operation.id),
             )
-            self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+            self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, 1)", rows)
 
     def unfinished(self) -> list[Change]:
         return self._changes("pending IS NOT NULL AND vault = ?", str(self.root))
 
-    def finish(self, *, abandoned: Iterable[Path] = ()) -> None:
+    @_mended
+    def finish(self, *, abandoned: Sequence[Path] = ()) -> None:
         """Close the open step, dropping the changes that were not made, and old history."""
         ours = "pending IS NOT NULL AND (SELECT vault FROM operations WHERE id = operation) = ?"
         names = [os.fsencode(path.relative_to(self.root).as_posix()) for path in abandoned]
@@ -146,13 +191,14 @@ class Journal:
                     "DELETE FROM operations WHERE id NOT IN (SELECT operation FROM changes)"
                 )
 
+    @_mended
     def erase(self) -> None:
-        """Forget every finished step, of every vault, and leave none of its bytes in the file."""
+        """Forget every step, of every vault, and leave none of its bytes in the file."""
         with self.db:
-            unfinished = "SELECT operation FROM changes WHERE pending IS NOT NULL"
-            self.db.execute(f"DELETE FROM operations WHERE id NOT IN ({unfinished})")
+            self.db.execute("DELETE FROM operations")
         self.db.execute("VACUUM")
 
+    @_mended
     def operations(self, limit: int | None = None) -> list[Operation]:
         """Newest first, by the order of writing and not by the clock."""
         rows = self.db.execute(
@@ -174,6 +220,7 @@ class Journal:
     def changes(self, operation: Operation) -> list[Change]:
         return self._changes("operation = ?", operation.id)
 
+    @_mended
     def created_by(self, kind: str) -> set[Path]:
         """The files that operations of this kind have made, as far back as history goes."""
         rows = self.db.execute(
@@ -189,9 +236,10 @@ class Journal:
         condition = "vault = ? AND path = ? AND sequence > ?"
         return self._changes(condition, str(self.root), path, change.sequence)
 
+    @_mended
     def _changes(self, condition: str, *values: object) -> list[Change]:
         rows = self.db.execute(
-            f"""SELECT path, before_hash, after_hash, reverse, pending, sequence
+            f"""SELECT path, before_hash, after_hash, reverse, sequence
             FROM changes JOIN operations ON id = operation WHERE {condition} ORDER BY sequence""",
             values,
         )

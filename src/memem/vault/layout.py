@@ -1,7 +1,9 @@
 """Where things are in the vault, and what its files are called."""
 
+import os
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from memem import files
@@ -33,7 +35,7 @@ def vault_root(settings: Settings) -> Path:
 
 def require_present(settings: Settings, root: Path) -> None:
     """Refuse to treat a vault that has gone, as on an unmounted drive, as an empty one."""
-    if root.is_dir():
+    if is_in_use(root):
         return
     if blocker := next((path for path in (root, *root.parents) if path.is_file()), None):
         raise MememError(
@@ -47,10 +49,20 @@ def require_present(settings: Settings, root: Path) -> None:
         )
 
 
+def is_in_use(root: Path) -> bool:
+    """A mount point without its drive is an empty folder."""
+    try:
+        with os.scandir(root) as entries:
+            return any(entries)
+    except OSError:
+        return os.path.isdir(root)
+
+
 def mark_present(settings: Settings, root: Path) -> None:
     known = files.read_state(settings.state_dir / _KNOWN_VAULTS)
-    if str(root) not in known:
-        files.write_state(settings.state_path(_KNOWN_VAULTS), known | {str(root): True})
+    if str(root) not in known and is_in_use(root):
+        with suppress(OSError):
+            files.write_state(settings.state_path(_KNOWN_VAULTS), known | {str(root): True})
 
 
 def file_name(title: str) -> str:

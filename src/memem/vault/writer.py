@@ -1,5 +1,6 @@
 """The one way into the vault: lock, journal, write atomically."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -9,25 +10,32 @@ from filelock import FileLock, Timeout
 from memem import files
 from memem.errors import ConflictError, MememError
 from memem.settings import Settings
+from memem.vault import step
 from memem.vault.changes import Changes
 from memem.vault.journal import Journal, Operation, content_hash
 from memem.vault.layout import mark_present, require_present
 
 _LOCK_SECONDS = 300
+_LEFT_HALF_DONE = "A change is half made, and the next write will finish it"
 
 
 @contextmanager
 def locked(settings: Settings, root: Path) -> Iterator[Journal]:
     """Be the only writer. A step that a killed process left half done is finished first."""
-    require_present(settings, root)
-    lock = FileLock(settings.state_path("vault.lock"))
     try:
+        lock = FileLock(settings.state_path("vault.lock"))
         lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
     except Timeout:
         raise MememError("Another memem process is writing to the vault; try again.") from None
+    except OSError as error:
+        raise MememError(
+            f"Cannot write to the state folder {settings.state_dir}: {error.strerror}. Check its "
+            "permissions and free space, or set MEMEM_DIR."
+        ) from error
     try:
+        require_present(settings, root)  # the wait may have been long
         with closing(Journal(settings, root)) as journal:
-            _recover(journal)
+            _recover(settings, journal)
             yield journal
     finally:
         lock.release()
@@ -39,52 +47,41 @@ def write(settings: Settings, journal: Journal, operation: Operation, changes: C
     if not staged:
         return
     journal.begin(operation, staged)
-    done = 0
+    plan = step.plan_path(journal.root, settings.state_dir)
     try:
-        for path, before, after in staged:
-            _replace(path, content_hash(before), after)
-            done += 1
+        step.take(plan, staged)
     except (OSError, ConflictError) as error:
-        for path, before, after in reversed(staged[:done]):
-            with suppress(ConflictError):
-                _replace(path, content_hash(after), before)
-        journal.finish(abandoned=[path for path, _, _ in staged])
+        is_undone = not os.path.exists(plan)
+        if is_undone:
+            with suppress(MememError):
+                journal.finish(abandoned=[path for path, _, _ in staged])
         if isinstance(error, ConflictError):
             raise
-        raise MememError(
-            f"Cannot write to the vault {changes.root}: {error.strerror}. Nothing was changed; "
-            "check its permissions and free space, or set MEMEM_OBSIDIAN_VAULT."
-        ) from error
-    journal.finish()
+        outcome = "Nothing was changed" if is_undone else _LEFT_HALF_DONE
+        raise _unwritable(journal.root, error, outcome) from error
     operation.files += len(staged)
+    # The vault has it now. What the state folder has no room for, the next writer records.
+    with suppress(MememError):
+        journal.finish()
     mark_present(settings, changes.root)
 
 
-def _recover(journal: Journal) -> None:
-    unfinished = journal.unfinished()
-    if not unfinished:
-        return
-    edited_since = []
-    for change in unfinished:
-        if content_hash(files.read_bytes(change.path)) != change.after_hash:
-            after = change.pending if change.after_hash else None
-            try:
-                _replace(change.path, change.before_hash, after)
-            except ConflictError:
-                edited_since.append(change.path)
-    for folder in {change.path.parent for change in unfinished}:
-        for leftover in folder.glob(f".*{files.TEMPORARY_SUFFIX}"):
-            leftover.unlink(missing_ok=True)
-    journal.finish(abandoned=edited_since)
+def _recover(settings: Settings, journal: Journal) -> None:
+    plan = step.plan_path(journal.root, settings.state_dir)
+    try:
+        if step.was_interrupted(plan):
+            step.finish(plan)
+    except OSError as error:
+        raise _unwritable(journal.root, error, _LEFT_HALF_DONE) from error
+    if unfinished := journal.unfinished():
+        unmade = [
+            c.path for c in unfinished if content_hash(files.read_bytes(c.path)) != c.after_hash
+        ]
+        journal.finish(abandoned=unmade)
 
 
-def _replace(path: Path, expected_hash: str, data: bytes | None) -> None:
-    def require_unchanged() -> None:
-        if content_hash(files.read_bytes(path)) != expected_hash:
-            raise ConflictError(f"{path} was edited meanwhile, and that edit stays; try again.")
-
-    if data is None:
-        require_unchanged()
-        path.unlink(missing_ok=True)
-    else:
-        files.write_atomic(path, data, last_check=require_unchanged)
+def _unwritable(root: Path, error: OSError, outcome: str) -> MememError:
+    return MememError(
+        f"Cannot write to the vault {root}: {error.strerror}. {outcome}; "
+        "check its permissions and free space, or set MEMEM_OBSIDIAN_VAULT."
+    )

@@ -56,6 +56,14 @@ def test_nonsense_has_no_hits(write, memory, query):
     assert memory.recall(query) == []
 
 
+@pytest.mark.parametrize(
+    ("query", "found"), [("紫色大象", False), ("我的鹦鹉", False), ("我的猫", True), ("大猫", True)]
+)
+def test_one_shared_chinese_character_is_not_a_match(write, memory, query, found):
+    write("note", "这只猫很大，是我的")
+    assert bool(memory.recall(query)) == found
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.text() | st.sampled_from(["in", "may", "31", "0000-00", "since", "月", '"'])))
 def test_any_query_is_answered(write, with_model, pieces):

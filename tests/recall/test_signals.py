@@ -44,6 +44,11 @@ def test_this_project_then_global_then_others(write, tmp_path):
         assert [hit.project for hit in memory.recall("uploads")] == ["shop", "general", "blog"]
 
 
+def test_outside_a_project_none_is_preferred(pair, memory):
+    pair(other={"project": "blog"})
+    assert [hit.project for hit in memory.recall("uploads")] == ["blog", "general"]
+
+
 def test_a_team_note_counts_as_this_projects(write, tmp_path):
     shared = {".memem/notes/favoured.md": "---\ncreated: 2025-01-01\n---\nUploads retry twice."}
     repo = make_repo(tmp_path / "shop", files=shared)

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from memem.recall.periods import closeness
 from memem.recall.query import Query
+from memem.store import Store
 from memem.text.globs import matches
 from memem.text.terms import content_terms
 from memem.vault.note import GLOBAL, Note
@@ -33,19 +34,20 @@ _LITERAL = r"\w[._/]\w\w|\d\.\d|\w::\w|[a-z][A-Z]|^--\w|[A-Za-z]-?\d\d"
 class Boosts:
     """The boosts that one query gives, in one place of work."""
 
-    def __init__(self, query: Query, projects: Collection[str], paths: Sequence[str] = ()) -> None:
+    def __init__(self, query: Query, store: Store, paths: Sequence[str] = ()) -> None:
         self._query = query
-        self._projects = {name.casefold() for name in projects} - {GLOBAL}
+        self._by_project = {name.casefold(): THIS_PROJECT for name in store.project().names}
+        # Outside a project there is no reason to prefer global notes to any project's.
+        self._by_project[GLOBAL] = GLOBAL_NOTE if store.checkout or store.settings.project else 0
         literals = _literals(query.text)
         self._literals = [_whole(literal) for literal in literals]
         named = (re.sub(r"(:\d+)+$", "", it) for it in literals if "/" in it or "." in it)
         self._paths = [*paths, *named]
 
     def of_text(self, text: str, project: str, created: str) -> dict[str, float]:
-        here = THIS_PROJECT if project.casefold() in self._projects else 0
         exact = sum(bool(literal.search(text)) for literal in self._literals)
         return {
-            "project": GLOBAL_NOTE if project == GLOBAL and self._projects else here,
+            "project": self._by_project.get(project.casefold(), 0),
             "date": DATE * closeness(self._query.periods, created),
             "exact": exact and EXACT * exact / len(self._literals),
         }

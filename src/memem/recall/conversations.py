@@ -54,7 +54,7 @@ def _search(store: Store, corpus: Corpus, query: str, limit: int) -> list[Exchan
     loaded = _load(corpus.db, found.numbers)
     found = replace(found, channels=found.channels | surroundings(asked, found))
     ranked = admitted(found, store.settings.fusion, {n: it.created for n, it in loaded.items()})
-    boosts = Boosts(asked, store.project().names)
+    boosts = Boosts(asked, store)
     for candidate in ranked:
         passage = loaded[candidate.number]
         candidate.boost(boosts.of_text(passage.text, passage.project, passage.created))

@@ -1,19 +1,22 @@
 """What a query's own terms say about each candidate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
 from memem.recall.query import Query, Scores
-from memem.text.terms import stop_terms
+from memem.text.terms import CJK, stop_terms
 
 _SATURATION = 1.2
 _LENGTH_NORMALISATION = 0.75
 # A text names its subject first: a match this many words in counts three quarters, at last half.
 _LEAD_WORDS = 15
+_MOST_CHARACTERS = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,17 @@ def score_terms(query: Query, candidates: Sequence[Sequence[str]]) -> Lexical:
         phrases=phrases / (sum(pairs.values()) or 1),
         matches=np.where(np.isfinite(places), prominence(places), 0),
     )
+
+
+def is_found(query: Query, matches: Scores) -> NDArray[np.bool_]:
+    """Which candidates have a word of the query. One character of a Chinese word is not a word."""
+    terms, stop = list(query.weights), stop_terms()
+    pairs = [term for term in terms if re.fullmatch(f"[{CJK}]{{2}}", term)]
+    characters = np.isin(terms, list("".join(pairs)))
+    fillers = np.isin(terms, [pair for pair in pairs if stop.issuperset(pair)])
+    found = matches[~(characters | fillers)].any(axis=0)
+    held = np.count_nonzero(matches[characters], axis=0)
+    return np.asarray(found | (held > _MOST_CHARACTERS * characters.sum()))
 
 
 def prominence(places: Scores) -> Scores:

@@ -41,7 +41,7 @@ def recall(
 
     ranked = admitted(found, store.settings.fusion, {n: note.created for n, note in notes.items()})
     leaders = [notes[candidate.number] for candidate in in_order(ranked)[:_LINKED_HITS]]
-    given = boosts.Boosts(asked, store.project().names, paths)
+    given = boosts.Boosts(asked, store, paths)
     cited = citation_counts(store.index)
     for candidate in ranked:
         note = notes[candidate.number]

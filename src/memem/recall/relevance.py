@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from memem.recall import models
 from memem.recall.corpus import Corpus
 from memem.recall.fusion import Channel, scaled
-from memem.recall.lexical import score_terms
+from memem.recall.lexical import is_found, score_terms
 from memem.recall.query import Query, Scores
 from memem.recall.vectors import Vectors, similarities
 from memem.store import Store
@@ -80,7 +80,7 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
 
     terms = corpus.terms(numbers)
     lexical = score_terms(query, terms)
-    matches, admitted = lexical.matches, lexical.bm25 > 0
+    matches, admitted = lexical.matches, is_found(query, lexical.matches)
     if static and "vector" in nearness:
         texts = corpus.read(numbers)
         matches = np.maximum(matches, static.nearest_words(query, texts))
@@ -101,7 +101,7 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
     if not query.has_subject:
         inside = np.isin(numbers, of_the_time)
         channels["period"] = Channel(2 * sum(WEIGHTS.values()), inside.astype(float))
-        admitted = inside | (lexical.bm25 > 0)
+        admitted = inside | is_found(query, lexical.matches)
     return Candidates(
         numbers=numbers, terms=terms, channels=channels, matches=matches, admitted=admitted
     )

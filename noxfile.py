@@ -73,6 +73,13 @@ def smoke(session: nox.Session) -> None:
 
 
 @nox.session
+def docs(session: nox.Session) -> None:
+    """Write the commands page, and record what has been added to the public surface."""
+    install(session, "test")
+    session.run("pytest", "tests/manual", "tests/compat", "--record")
+
+
+@nox.session
 def lock(session: nox.Session) -> None:
     """Write the lock file again. `nox -s lock -- --upgrade` takes newer releases."""
     session.install("uv")

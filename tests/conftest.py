@@ -22,6 +22,15 @@ MODELS = os.environ.get("MEMEM_TEST_MODELS")
 TOOLS = {name: shutil.which(name) for name in ("git", "node")}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="Write the generated files anew.")
+
+
+@pytest.fixture
+def recording(request):
+    return request.config.getoption("--record")
+
+
 @pytest.fixture(scope="session")
 def tool_path(tmp_path_factory):
     """A PATH with our own commands, git and node. No assistant is installed on it."""

@@ -48,7 +48,7 @@ class Memem:
 
     def __init__(self, settings: Settings, cwd: PathArgument | None = None) -> None:
         self.settings = settings
-        self.store = Store(settings, Path(cwd or ".").absolute())
+        self.store = Store(settings, Path(cwd or ".").expanduser().absolute())
 
     @classmethod
     def open(cls, *, cwd: PathArgument | None = None, **overrides: Any) -> Self:

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -148,7 +149,8 @@ def test_without_the_package_the_plugin_says_so_once(session, tmp_path, settings
     env = {"PATH": str(tools), "CLAUDE_PLUGIN_DATA": str(tmp_path / "plugin data")}
     reply = json.loads(session.fire("SessionStart", env=env))
     assert list(reply) == ["systemMessage"]
-    assert "uv tool install memem" in reply["systemMessage"]
+    source = reply["systemMessage"].partition("uv tool install '")[2].partition("'")[0]
+    assert (Path(source) / "pyproject.toml").exists()
     assert [session.fire(event, env=env) for event in EVENTS] == [""] * len(EVENTS)
     assert not settings.state_dir.exists()
 

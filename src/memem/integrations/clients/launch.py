@@ -25,7 +25,7 @@ def program(settings: Settings) -> str:
     folders += filter(os.path.isabs, settings.environ.get("PATH", "").split(os.pathsep))
     if found := shutil.which("memem", path=os.pathsep.join(folders)):
         return found
-    raise MememError("Cannot find the memem command; install it with `uv tool install memem`.")
+    raise MememError("Cannot find the memem command; run `uv tool install .` in its clone.")
 
 
 def locations(settings: Settings) -> dict[str, str]:

@@ -65,6 +65,8 @@ def seconds_to_mine(place: Scratch, live: Path, events: IO[str], text: str) -> t
     started = time.perf_counter()
     say(live, place.home / "shop", text)
     while not any(text in path.read_text() for path in place.vault.glob("episodes/*.md")):
+        if time.perf_counter() - started > 60:
+            sys.exit("The turn was not captured.")
         time.sleep(0.01)
     captured = time.perf_counter() - started
     wait_for(events, "memory")

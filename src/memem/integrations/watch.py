@@ -63,6 +63,7 @@ class _Watch:
         """Each changed transcript, with the time from which it may be read."""
         self._rests_until: dict[Path, float] = {}
         self._retried: set[Path] = set()
+        self._began, self._told = clock.now(), set[str]()
         self._said: set[tuple[str, str]] = set()
         last = files.read_state(settings.state_dir / _STATE).get("until")
         self._since = min(last, time.time()) if isinstance(last, float) else time.time()
@@ -177,12 +178,16 @@ class _Watch:
         with closing(Store(self._settings, Path.cwd())) as store:
             newer = "number > ? AND +area = 'memories' AND status = 'active'"
             notes = store.read(lambda: store.index.load(newer, [self._last_number]))
+        # Its rules may have got to a turn before ours did.
+        missed = (n for n in notes.values() if n.id not in self._told and n.created >= self._began)
+        self._tell_of([note for note in missed if note.mined_by == "rules"])
         self._tell_of(note for note in notes.values() if note.mined_by == "model")
         for fault in faults.current(self._settings):
             self._say_once("problem", fault.message)
 
     def _tell_of(self, memories: Iterable[Note]) -> None:
         for note in memories:
+            self._told.add(note.id)
             self._report(Activity("memory", note.title, note.project, note.id))
 
     def _say_once(self, kind: Literal["skipped", "problem"], text: str) -> None:

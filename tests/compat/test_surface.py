@@ -16,8 +16,8 @@ from support.claude import Transcript
 from support.repos import commit, make_repo
 
 SURFACE = Path(__file__).with_name("surface.txt")
-REPORTS = """list; recall tax; search tax; show ID; timeline ID; why tax.py; context; log; status; stats
-doctor; config; project list; graph; review; verify; dream; purge ID; share ID; mine --all
+REPORTS = """list; recall tax; search tax; show ID; timeline ID; why tax.py; context; log; status
+stats; doctor; config; project list; graph; review; verify; dream; purge ID; share ID; mine --all
 install claude --dry-run; migrate --from rules AGENTS.md; save Deploys go out on Tuesdays; undo"""
 
 

@@ -11,8 +11,8 @@ _INTRODUCTION = """# Commands
 
 Generated from `memem --help` by `nox -s docs`.
 
-With `--json`, a command prints JSON and nothing else. An error is one line on stderr, with the cause
-and the remedy, and a non-zero exit. An `ID` may be the start of an id.
+With `--json`, a command prints JSON and nothing else. An error is one line on stderr, with the
+cause and the remedy, and a non-zero exit. An `ID` may be the start of an id.
 """
 
 

@@ -6,7 +6,9 @@ import pytest
 from filelock import FileLock
 
 from memem import Memem
+from memem.mining.pipeline import MiningReport
 from memem.upkeep import review
+from memem.upkeep.routine import BATCHES_A_DREAM, after_mining
 from support.model_server import ModelServer, Step
 from support.notes import days_ago, put_note
 from support.repos import snapshot
@@ -64,6 +66,16 @@ def test_a_cluster_is_merged_in_the_models_words(memory, server, overlapping):
     assert {memory.get(old).replaced_by for old in overlapping} == {merged.id}
     assert not memory.dream(apply=True).findings
     assert len(server.requests) == 1
+
+
+def test_a_background_dream_sends_nothing(memory, server, put):
+    put("The gateway timeout is 30 seconds.")
+    for fact in ("is public", "strips cookies", "logs to disk", "terminates TLS", "limits uploads"):
+        put(f"The gateway {fact}.")
+    for _ in range(BATCHES_A_DREAM):
+        after_mining(memory.store, MiningReport(added=memory.notes()), [])
+    assert server.requests == []
+    assert memory.dream(safe_auto=True).model_calls
 
 
 def test_a_preview_spends_only_when_asked_and_apply_does_what_it_showed(

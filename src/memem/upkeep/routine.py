@@ -30,7 +30,8 @@ def after_mining(
     if report.added and store.settings.dream_auto and _count_batch(store.settings):
         from memem.upkeep.dream.run import dream
 
-        problems += dream(store, apply=True, safe=True, background=True).problems
+        # With no model: the vault can hold history that its owner declined to send to one.
+        problems += dream(store, apply=True, safe=True, model=False, background=True).problems
     else:
         operation = Operation("pages", "Refresh the generated pages", background=True)
         store.commit(operation, partial(refresh_pages, store))

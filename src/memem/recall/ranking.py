@@ -9,8 +9,8 @@ from memem.recall.query import Query
 from memem.recall.relevance import Candidates
 from memem.settings import Settings
 
-_RERANKED = 15
-_RERANK = 0.6
+_RERANKED = 12
+_RERANK = 1.0
 # The share of their terms that two near copies have in common.
 _ALIKE = 0.8
 # What is left of the first near copy's score. Each further one keeps half of that again.

@@ -13,7 +13,7 @@ from memem.recall.query import Query, Scores
 from memem.recall.vectors import Vectors, similarities
 from memem.store import Store
 
-WEIGHTS = {"bm25": 1.0, "phrases": 0.6, "words": 2.0, "vector": 0.4, "deep": 3.0}
+WEIGHTS = {"bm25": 1.0, "phrases": 0.6, "words": 2.0, "vector": 0.4, "deep": 4.0}
 
 _BY_TERMS = 100
 _BY_VECTOR = 50

@@ -244,8 +244,9 @@ RULE_BODIES = {
         RULES.replace("\n", "\r\n").encode("utf-8-sig"),
         RULES.encode("utf-16"),
         RULES.replace("\n", "  \n").encode(),
+        RULES.replace("# ", "#\N{NO-BREAK SPACE}").replace("- ", "-\N{NO-BREAK SPACE}").encode(),
     ],
-    ids=["plain", "windows", "utf-16", "trailing-spaces"],
+    ids=["plain", "windows", "utf-16", "trailing-spaces", "pasted"],
 )
 def test_each_rule_keeps_what_governs_it(memory, migrated, repo, saved):
     write(repo / "CLAUDE.md", saved)
@@ -301,6 +302,12 @@ def test_adrs(memory, migrated, notes, adrs, repo):
     assert "the potters" in found["Fire by gas"].body
     assert "proposed" in found["Solar power"].tags
     assert [note.title for note in memory.notes(as_of="2024-12-31")] == ["Fire by wood"]
+
+
+def test_a_date_that_could_mean_two_days_is_reported(memory, adrs):
+    write(adrs / "0005-clay.md", "# Clay\n\nDate: 01/02/2024\n")
+    (problem,) = memory.migrate("adr", adrs).problems
+    assert "'01/02/2024'" in problem
 
 
 def test_a_note_follows_its_source_until_a_person_edits_it(migrated, notes, adrs, repo):

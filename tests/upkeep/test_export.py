@@ -102,10 +102,14 @@ def test_bad_destinations(memory, decided, options, cause):
 def full(memory, decided, vault, home):
     talk = Transcript(make_repo(home / "mill")).user("Always run the kiln check before pushing.")
     memory.mine(talk.assistant("Understood.").path)
+    usage = Transcript(home / "mill").user("Add up all the token usage")
+    memory.mine(usage.assistant("Done.").user("Never count the same tokens twice.").path)
     memory.save("I prefer tabs.", type="preference", project="general")
     memory.purge(memory.save("Purged words.").id, apply=True)
     old_note(vault, "窑炉", "开窑前\u2028先降温。", layer=1)
     mine = write(vault / "memories/sub/Depth.md", "Queue depth is 8.\r\n")
+    for name in ("Day 1", "Day"):
+        write(vault / f"memories/{name}.md", "---\ncreated: 2026-01-01\n---\n")
     os.utime(mine, (1e9, 1e9))
     write(vault / "memories/Odd.md", "---\ntitle: Kiln: two\nowner: ops # keep\n---\nBody")
     assert memory.save("Queue depth is now 32.", project="general").outcome == "review"

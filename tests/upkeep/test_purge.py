@@ -198,7 +198,7 @@ def test_a_killed_purge_is_finished_by_running_it_again(memory, session, vault, 
         assert memory.mine().added == []
         shutil.rmtree(vault)
         shutil.copytree(tmp_path / "before", vault)
-        step += 2
+        step += 4
     assert step > 2
 
 

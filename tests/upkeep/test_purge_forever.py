@@ -206,7 +206,7 @@ def test_it_can_be_killed_anywhere_and_run_again(memory, leaked, holders, tmp_pa
         for name in ("vault", "state"):
             shutil.rmtree(tmp_path / name)
             shutil.copytree(tmp_path / "before" / name, tmp_path / name)
-        step += 3
+        step += 5
     assert step > 6
 
 

@@ -69,8 +69,9 @@ class Gone:
         return "" if listed and self._is_dead(listed[1] or listed[2]) else line[0]
 
     def _without_pointers(self, header: str) -> str:
-        if "[[" not in header and not any(key in header for key in _ID_PROPERTIES):
-            return header
+        ids = re.findall(r"[\s\"'\[,]([^\s\"',\]]{1,8})", header)
+        if self.short_ids.isdisjoint(ids) and not self._is_dead(header):
+            return header  # as for most notes, which are spared parsing
         changed: dict[str, Value] = {}
         for key, value in parse_document(header).properties.items():
             items = [value] if isinstance(value, str) else value

@@ -69,7 +69,7 @@ def record(
         section = next((p.text for p in parts if p.heading.lower().strip("*: ") == name), "")
         return document.text(name) or section or outline.stated(body, name)
 
-    created = outline.date_in(stated("date")) or outline.date_in(source.stem)
+    created = run.date(stated("date"), source) or outline.date_in(source.stem)
     found = Found(
         title=title,
         body="\n\n".join([body or title, *people]),

@@ -9,7 +9,6 @@ from memem.errors import MememError
 from memem.mining.saving import title_from
 from memem.text.globs import relative
 from memem.text.terms import terms
-from memem.transcripts.fields import moment
 from memem.upkeep.migrate import adr, outline
 from memem.upkeep.migrate.cortex_json import as_document
 from memem.upkeep.migrate.run import Found, Run, modified
@@ -66,7 +65,7 @@ class _Store:
             titles = [re.sub(r"(?i)^ADR[- \d]*: *", "", entry.heading) for entry in entries]
             for title, entry in zip(titles, entries, strict=True):
                 note = self._note(source, title, entry.text, "decision")
-                created = outline.date_in(outline.stated(entry.text, "date")) or note.created
+                created = self._run.date(outline.stated(entry.text, "date"), source) or note.created
                 session = {"source_session": outline.stated(entry.text, "session").strip("`")}
                 body = re.sub(r"(?im)^[- ]*\*\*(?:date|session)\b.*\n?", "", entry.text).strip()
                 note = replace(
@@ -93,8 +92,8 @@ class _Store:
         texts = {"Summary": summary} | {p.heading: p.text for p in parts if p not in opening}
         texts["Files touched"] = "\n".join(f"- `{path}`" for path in touched)
         body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in texts.items() if text)
-        stamp = document.text("timestamp")
-        created = moment(stamp) or outline.date_in(source.stem) or modified(source)
+        stamp = self._run.date(document.text("timestamp"), source)
+        created = stamp or outline.date_in(source.stem) or modified(source)
         known = {"source_session": document.text("sessionId")}
         episode = self._note(
             source, title, body.replace(CONVERSATION, "#" + CONVERSATION), "episode"
@@ -109,8 +108,8 @@ class _Store:
 
     def _working_memory(self) -> Iterator[Found]:
         for source, document in self._documents("working.md", "working_memory.json"):
-            stated = outline.date_in(outline.stated(document.body, "last updated"))
-            created = stated or moment(document.text("timestamp")) or modified(source)
+            stated = document.text("timestamp") or outline.stated(document.body, "last updated")
+            created = self._run.date(stated, source) or modified(source)
             for part in outline.sections(document.body, deepest=2):
                 if "session" not in part.heading.lower():
                     notes = list(self._listed(source, part.text, _type_of(part.heading) or "fact"))

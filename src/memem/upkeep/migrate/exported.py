@@ -73,7 +73,7 @@ def _records(run: Run, source: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """One array, as `memem list --json` prints it, is read too."""
     text = run.read(source, _LIMIT) or ""
     whole = jsonl.parse(text) if text.lstrip().startswith("[") else None
-    lines = enumerate(text.split("\n"), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     if isinstance(whole, list):
         entries = ((f"entry {number}", value) for number, value in enumerate(whole, 1))
     else:
@@ -122,7 +122,7 @@ def _from_fields(run: Run, source: Path, place: str, record: dict[str, Any]) -> 
             project=run.project_named(first(record, "project")),
             source=source,
             id=one_line(first(record, "id")),
-            created=clock.normalise(first(record, "created")),
+            created=run.date(first(record, "created"), place),
             properties=properties,
         )
     ]

@@ -1,6 +1,7 @@
 """Putting a source's notes into the vault, each once, and none that was purged."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from memem.text.plain import digest, printable, shorten
 from memem.text.redact import redact
 from memem.upkeep.migrate.run import UNDECIDED, Found, Migrated, Run
 from memem.upkeep.purge_links import resealed, without_links
+from memem.upkeep.purge_text import BARE
 from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
@@ -55,6 +57,9 @@ class _Import:
         notes = run.store.index.load(own, []).values()
         self._by_id = {note.id: note for note in notes}
         self._wordings = {_wording(n.project, n.title, n.body): (n.id, n.path) for n in notes}
+        self._files: dict[tuple[Path, str], list[Note]] = {}
+        for note in notes:
+            self._files.setdefault((note.path.parent, _unlinked(note.body)), []).append(note)
         self._names: set[str] = set()
         self._placed: dict[str, _Placed] = {}
         self._projects: dict[str, Project] = {}
@@ -85,17 +90,22 @@ class _Import:
                 return clean(stored)
             return stored if stored is None or isinstance(stored, int) else [*map(clean, stored)]
 
+        is_ours = (
+            bool(note.text and parse_document(note.text).text("checksum")) or note.type == "episode"
+        )
         return replace(
             note,
             title=shorten(clean(note.title), 300 if note.text else 120),
             body=clean(printable(note.body)).strip(),
             properties={key: value(stored) for key, stored in note.properties.items()},
-            text=clean(note.text),
+            # What memem wrote is redacted already, and its links and ids can look like secrets.
+            text=self._forgotten.conceal(note.text if is_ours else redact(note.text), BARE),
+            file=self._forgotten.conceal(note.file, BARE),
         )
 
     def _place(self, note: Found) -> _Placed:
         wording = _wording(note.project.name, note.title, note.body)
-        key = note.key or wording[1]
+        key = note.key or note.file or wording[1]
         ids = [as_id(digest(name.casefold(), key, length=32)) for name in note.project.names]
         note_id = note.id or next((known for known in ids if known in self._by_id), ids[0])
         earlier = self._placed.get(note_id)
@@ -113,14 +123,22 @@ class _Import:
             return _Placed(note, note_id, self._compared(note, existing), existing.path)
         if self._run.was_purged(note, note_id):
             return _Placed(note, note_id, "purged")
-        twin = self._wordings.get(wording)
-        if twin and (not note.id or twin[0] == note_id):
+        twin = self._same_file(note) if note.text else self._wordings.get(wording)
+        if twin and not note.id:
             return _Placed(note, twin[0], "unchanged", twin[1])
         path = self._free_path(note)
         self._wordings[wording] = (note_id, path)
         if note.text and not note.id:  # such a note is known by its path
             note_id = digest(path.relative_to(self._store.root).as_posix(), length=16)
         return _Placed(note, note_id, "added", path)
+
+    def _same_file(self, note: Found) -> tuple[str, Path] | None:
+        """A file with no id is known by its words and its name, which may have gained a number."""
+        path = self._store.root / note.file
+        for own in self._files.get((path.parent, _unlinked(note.body)), ()):
+            if re.fullmatch(rf"{re.escape(path.stem)}(?: \d+)?", own.path.stem):
+                return own.id, own.path
+        return None
 
     def _compared(self, note: Found, existing: Note) -> str:
         """A note follows its source, until a person edits it or something retires it."""
@@ -233,6 +251,10 @@ def list_in_profile(
 def _wording(project: str, title: str, body: str) -> tuple[str, str]:
     """Exact but for spacing: a looser match would lose a note that differs in a sign."""
     return project.casefold(), digest(*(body.split() or [title]), length=24)
+
+
+def _unlinked(body: str) -> str:
+    return digest(*rewrite_links(body, lambda name, anchor, label: "").split())
 
 
 def _source_hash(note: Found) -> str:

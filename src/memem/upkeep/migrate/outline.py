@@ -16,7 +16,16 @@ _HEADING = re.compile(
 )
 _ITEM = r"(?:[-*+•]|\d{1,3}[.)])[ \t]+"
 _RULE = r"(?m)^ {0,3}(?:-{3,}|\*{3,}|_{3,})[ \t]*$"
-_DATE_FORMS = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%Y/%m/%d", "%d.%m.%Y")
+_DATE_FORMS = (
+    "%B %d %Y",
+    "%d-%b-%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +13,8 @@ from memem.projects.git import find_checkout
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.plain import printable
+from memem.transcripts.fields import moment
+from memem.upkeep.migrate import outline
 from memem.vault.changes import Changes
 from memem.vault.document import Value
 from memem.vault.forgotten import Forgotten, fingerprint, note_hash, read_forgotten, session_hash
@@ -94,6 +96,7 @@ class Run:
     report: MigrationReport
     project: str | None
     exclude: tuple[str, ...]
+    _projects: dict[str, Project] = field(default_factory=dict)
 
     def step(self, stage: Callable[[Changes], T]) -> T:
         if self.report.applied:
@@ -138,7 +141,9 @@ class Run:
 
     def read_markdown(self, path: Path) -> str | None:
         text = self.read(path)
-        return text and "\n".join(line.rstrip() for line in printable(text).split("\n"))
+        return text and "\n".join(
+            line.rstrip() for line in printable(text).replace("\N{NO-BREAK SPACE}", " ").split("\n")
+        )
 
     def files(self, folder: Path, *suffixes: str) -> Iterator[Path]:
         """The files under a folder, in order, without hidden ones and installed packages."""
@@ -163,7 +168,21 @@ class Run:
         return store.read(lambda: store.projects.of_folder(folder), refresh=False)
 
     def project_named(self, name: str) -> Project:
-        return self.store.read(lambda: self.store.projects.named(name), refresh=False)
+        if name not in self._projects:
+            ask = partial(self.store.projects.named, name)
+            self._projects[name] = self.store.read(ask, refresh=False)
+        return self._projects[name]
+
+    def date(self, text: str, source: object) -> str:
+        """The stamp for a date that a source states. One that could mean two days is reported."""
+        stamp = moment(text) or outline.date_in(text)
+        if text and not stamp:
+            self.report.problems.append(
+                printable(
+                    f"Cannot read the date {text[:40]!r} in {source}; write it as 2026-03-31."
+                )
+            )
+        return stamp
 
 
 def modified(path: Path) -> str:

@@ -209,7 +209,7 @@ def test_an_echo_of_what_we_told_is_no_lesson(shop, vault, transcript_shows_it):
 
 
 def test_twenty_stops_leave_one_miner_and_no_children(session, home, monkeypatch):
-    body = 'mkdir "$HOME/running" || touch "$HOME/overlap"\nsleep 600 &\nsleep 600'
+    body = "cd; mkdir running || touch overlap\nsleep 600 &\nsleep 600"
     calls = fake_claude(home, monkeypatch, body)
     monkeypatch.setenv("MEMEM_LLM_TIMEOUT", "2")
     session.fire("PreCompact")

@@ -65,6 +65,20 @@ def test_a_vault_of_five_speaks_only_when_it_knows_something(shop, vault, notes,
     assert [prompt for prompt in unrelated if Session(shop).prompt(prompt)] == []
 
 
+@pytest.mark.parametrize(
+    ("note", "related", "unrelated"),
+    [
+        ("La base de los pedidos es Postgres.", "¿Y los pedidos?", "¿Cuál es la de Perú?"),
+        ("Die Preise sind in der Tabelle.", "Wo sind die Preise?", "Wo sind die in der Nacht?"),
+        ("価格は整数で保存してください。", "価格の保存方法は？", "詩を作成してください。"),
+    ],
+)
+def test_the_small_words_of_other_languages_prove_nothing(shop, vault, note, related, unrelated):
+    put_note(vault, note)
+    assert note in Session(shop).prompt(related)
+    assert Session(shop).prompt(unrelated) == ""
+
+
 def test_a_word_that_most_notes_share_proves_nothing(shop, vault):
     for number in range(200):
         put_note(vault, f"The kiln log has entry k{number}x.")

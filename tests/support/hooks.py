@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from memem import Settings, files
@@ -70,15 +71,13 @@ def until(condition):
 
 
 def background_processes():
-    """The ids of the processes that have this test's state folder, other than our own."""
-    found, ours = [], f"MEMEM_DIR={os.environ['MEMEM_DIR']}\0".encode()
+    """The ids of the processes that work in this test's home folder, other than our own."""
+    found = []
     for folder in Path("/proc").glob("[0-9]*"):
-        try:
-            if ours in (folder / "environ").read_bytes() and int(folder.name) != os.getpid():
+        with suppress(OSError):
+            if (folder / "cwd").readlink().is_relative_to(os.environ["HOME"]):
                 found.append(int(folder.name))
-        except OSError:
-            continue
-    return found
+    return [pid for pid in found if pid != os.getpid()]
 
 
 def settle():

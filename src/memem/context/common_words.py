@@ -12,6 +12,13 @@ seem show since someone something sorry sounds still stuff sure take tell thank 
 though thought told took try two usually use used using via want way well went whether within
 without wrong yeah yep yes yet s t e g eg ie etc vs
 """
+# Articles, pronouns and the like in French, German, Italian, Portuguese, Russian and Spanish.
+FOREIGN_FILLER = """
+al au auf aus aux avec che comme como con cual da dans das de dei del della dem den der des
+die du ein eine el em en es est esta este et fur ich il im ist je la las le les lo los nao ne nicht
+nous os ou par para pas per por pour que quel quelle qui se ser sie sind sono sont su sur um uma un
+una und une von vous war wie wir wird zu в во для и из как мы на не но от по с то что это
+"""
 # The words of any program and any day's work. They count, but never on their own.
 ORDINARY = """
 access allow api app append application apply approach argument array assert attribute available

@@ -4,12 +4,15 @@ An episode keeps its words when a memory that it gave is edited, superseded or d
 are held back here, or the correction would not hold.
 """
 
+from dataclasses import replace
+
 from memem import files
 from memem.context import render
 from memem.context.layout import Entry
 from memem.index.filters import Filter
 from memem.store import Store
 from memem.text.terms import content_terms
+from memem.vault.layout import EPISODES
 from memem.vault.note import Note
 
 _OVERLAP = 0.7
@@ -50,7 +53,12 @@ class PastSessions:
     def index(self, shown: set[str]) -> list[Entry]:
         others = [note for note in self._episodes if note.id not in shown]
         room = max(0, self._wanted - (len(self._episodes) - len(others)))
-        return [Entry(render.headline(n, title=self._title(n)), n) for n in others[:room]]
+        return [Entry(self._headline(episode), episode) for episode in others[:room]]
+
+    def _headline(self, episode: Note) -> str:
+        # A captured session's title is made of redacted text, and redacting it again is slow.
+        is_ours = episode.source_type == "mined-episode" and episode.path.parent.name == EPISODES
+        return render.headline(replace(episode, title=self._title(episode), as_written=is_ours))
 
     def _title(self, episode: Note) -> str:
         revised = self._wordings(episode, _REVISED)

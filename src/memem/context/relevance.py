@@ -22,7 +22,7 @@ _BAR = 0.0
 # A further note must come this near to the best one.
 _NEAR_BEST = 4.0
 # A large vault has more chance matches, but is also likelier to have the answer.
-_SIZE_WEIGHT = 0.6
+_SIZE_WEIGHT = 0.5
 # A note about a prompt holds about this many of its words, and at most this share of them.
 _EXPECTED_WORDS, _EXPECTED_SHARE = 2.5, 0.6
 # A small vault cannot tell how rare a word is, so it is pooled with so many imagined notes.
@@ -32,10 +32,10 @@ _IMAGINED_REPEATS = 20
 _USUAL_RATE, _ORDINARY_RATE = 0.002, 0.15
 _USUAL_LENGTH = 15
 # Overlapping pairs of Chinese characters, and the parts of one identifier, are not independent.
-_PAIR_WEIGHT, _PART_WEIGHT = 0.45, 0.6
+_PAIR_WEIGHT, _PART_WEIGHT = 0.4, 0.6
 _ORDINARY_WEIGHT = 0.5
 # One shared word says little, unless the note opens with it, repeats it or has it as a key.
-_IN_PASSING = 1.5
+_IN_PASSING = 2.2
 _SUBJECT_WORDS, _LONGEST_SUBJECT = 2, 6
 
 _FIRST_CJK = CJK[0]
@@ -130,6 +130,8 @@ def _weighed(text: str) -> dict[str, float]:
 def _says_something(term: str) -> bool:
     if term >= _FIRST_CJK and any(char in common_words.CHINESE_JOINERS for char in term):
         return False
+    if min(term) >= "\u3040" and max(term) <= "\u309f":  # hiragana alone is mostly grammar
+        return False
     return len(term) > 1 and term not in _filler()
 
 
@@ -195,7 +197,8 @@ def _chance_rates(
 
 @cache
 def _filler() -> frozenset[str]:
-    return stop_terms().union(terms(common_words.FILLER), common_words.CHINESE_FILLER.split())
+    words = terms(common_words.FILLER) + common_words.CHINESE_FILLER.split()
+    return stop_terms().union(words, common_words.FOREIGN_FILLER.split())
 
 
 @cache

@@ -74,9 +74,9 @@ def whole(note: Note, *, project: bool = False) -> str:
     return f"- {label(note, project=project)}\n{quote(text_of(note), note)}"
 
 
-def headline(note: Note, *, project: bool = False, title: str = "") -> str:
+def headline(note: Note, *, project: bool = False) -> str:
     """One line that leads to a note without giving its text."""
-    words = shorten(inert(title or note.title, note), 120).replace('"', "'")
+    words = shorten(inert(note.title, note), 120).replace('"', "'")
     return f'- {label(note, project=project)}: "{words}"'
 
 

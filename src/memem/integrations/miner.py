@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,7 +41,7 @@ def drain(settings: Settings, handed_over: list[str] | None = None) -> None:
     lock, tried = FileLock(settings.state_path(LOCK_NAME)), set[Path]()
     while True:
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=_POLL_SECONDS)  # `is_running` holds it for a moment too
         except Timeout:
             return
         try:
@@ -80,10 +79,13 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
     queued = {p: job for p, job in waiting.items() if job.transcript in due and p in tried}
     jobs = _merged([*(queue.leftovers(settings) if is_first else ()), *queued.values()])
     failed = []
-    for batch in _batches(jobs):
+    batches = _batches(jobs)
+    for number, batch in enumerate(batches, 1):
+        later = {job.transcript for others in batches[number:] for job in others}
+        begun = tried - {path for path, job in queued.items() if job.transcript in later}
         # One at a time after a failure, so that a bad transcript holds up no other.
-        if not _mine(settings, batch, set(tried)):
-            failed += [job for job in batch if len(batch) == 1 or not _mine(settings, [job], tried)]
+        if not _mine(settings, batch, begun):
+            failed += [job for job in batch if len(batch) == 1 or not _mine(settings, [job], begun)]
     kept = {job.transcript: path for path, job in sorted(queued.items(), key=lambda i: i[1].final)}
     for path in queued.keys() - {kept.get(job.transcript) for job in failed}:
         path.unlink(missing_ok=True)
@@ -92,13 +94,13 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
     session.prune(settings)
 
 
-def _mine(settings: Settings, jobs: list[Job], tried: set[Path]) -> bool:
+def _mine(settings: Settings, jobs: list[Job], begun: set[Path]) -> bool:
     from memem.context import managed_block
     from memem.mining.pause import paused_since
 
     try:
         with closing(_store_for(settings, jobs[0])) as store:
-            with _rules_meanwhile(settings, tried) as added:
+            with _rules_meanwhile(settings, begun) as added:
                 report = _mined(store, jobs)
             report.added += [note for other in added for note in other.added]
             for job in jobs if jobs[0].final and not paused_since(settings) else ():
@@ -140,12 +142,12 @@ def _expect_echoes(store: Store, name: str) -> None:
 
 
 @contextmanager
-def _rules_meanwhile(settings: Settings, tried: set[Path]) -> "Iterator[list[MiningReport]]":
+def _rules_meanwhile(settings: Settings, begun: set[Path]) -> "Iterator[list[MiningReport]]":
     """A model can take minutes, and what is said meanwhile must be recallable by the next prompt.
 
-    So new jobs get capture and rules at once. They stay queued for the rest.
+    So jobs that have not begun get capture and rules at once. They stay queued for the rest.
     """
-    done, seen = threading.Event(), set(tried)
+    done, seen = threading.Event(), set(begun)
     reports: list[MiningReport] = []
 
     def watch() -> None:
@@ -177,15 +179,12 @@ def _recorded(settings: Settings, kind: str) -> Iterator[None]:
 
 
 def _store_for(settings: Settings, job: Job) -> Store:
-    """The settings that the job's own session had."""
+    """The settings that the job's own session had. While that vault is missing, the job waits."""
     environ = dict(settings.environ)
     for name in queue.CARRIED:
         while variable := variable_for(name, environ):
             del environ[variable]
-    own = Settings.load(environ | job.variables)
-    if not own.obsidian_vault.is_dir() and not own.obsidian_vault.parent.is_dir():
-        own = replace(own, obsidian_vault=settings.obsidian_vault)  # it was moved, or mistyped
-    return Store(own, Path(job.folder))
+    return Store(Settings.load(environ | job.variables), Path(job.folder))
 
 
 def _merged(jobs: Iterable[Job]) -> list[Job]:

@@ -117,8 +117,9 @@ def start_miner(settings: Settings, folder: Path) -> None:
 
 
 def age(path: Path) -> float:
+    """Seconds since it changed. After the clock went back, a file from the future is old too."""
     try:
-        return time.time() - path.stat().st_mtime
+        return abs(time.time() - path.stat().st_mtime)
     except OSError:
         return 0
 
@@ -166,12 +167,19 @@ def _jobs(folder: Path) -> dict[Path, Job]:
     jobs = {}
     for path in _listed(folder, ".json"):
         try:
-            jobs[path] = Job(**json.loads(path.read_bytes()))
-        except (ValueError, TypeError):
+            jobs[path] = _checked(Job(**json.loads(path.read_bytes())))
+        except (ValueError, TypeError, AttributeError):
             path.unlink(missing_ok=True)
         except OSError:
             continue
     return jobs
+
+
+def _checked(job: Job) -> Job:
+    texts = (job.transcript, job.session, job.folder, *job.variables.values())
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("a damaged job")
+    return job._replace(final=bool(job.final))
 
 
 def _listed(folder: Path, suffix: str) -> list[Path]:

@@ -45,7 +45,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w-]|\.\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
-_CHINESE_UNIT = rf"\s*个?(?P<unit>{'|'.join(_UNITS)})"
+_CHINESE_UNIT = rf" ?个?(?P<unit>{'|'.join(_UNITS)})"
 _DATE = (
     rf"\d{{4}}-\d\d(?:-\d\d)?|(?:\d\d? )?(?:{'|'.join(_MONTHS)})[a-z]*(?: \d\d?\b)?(?:,? \d{{4}})?"
 )
@@ -70,7 +70,7 @@ class Period:
 def without_dates(text: str) -> tuple[str, list[Period]]:
     """The rest of the text, and the periods that it names."""
     periods: list[Period] = []
-    if not re.search(_ANY_DATE, text := text.lower()):
+    if not re.search(_ANY_DATE, text := " ".join(text.lower().split())):
         return text, periods
     today = date.fromisoformat(clock.now()[:10])
 
@@ -188,18 +188,19 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date], list[Period]]]] = [
         _calendar,
     ),
     (
-        r"(?:(?P<year>\d{4})\s*年)?\s*+(?<!\d)(?P<month>\d\d?)\s*月(?:\s*(?P<day>\d\d?)\s*[日号])?",
+        r"(?:(?P<year>(?:19|20)\d\d) ?年 ?)?"
+        r"(?<!\d)(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?",
         _calendar,
     ),
-    (r"(?P<year>(?:19|20)\d\d)\s*年", _calendar),
+    (r"(?P<year>(?:19|20)\d\d) ?年", _calendar),
     (rf"(?<![\w.]){_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar),
     (rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
-    (rf"(?:(?:the )?\w+ week(?:end)? of )?\b{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"(?:\b(?:the )?\w{1, 6} week(?:end)? of )?\b{_MONTH},? (?:of )?{_YEAR}", _calendar),
     (rf"\b(?:on|in|(?<=since)|(?<=before)|(?<=after)) (?:the )?{_DAY} (?:of )?{_MONTH}", _calendar),
     (rf"(?!(?:this|of|from|last) may\b){_LEAD}{_MONTH}", _calendar),
     (rf"{_LEAD}{_YEAR}", _calendar),
     (rf"\b(?:(?:the )?past|the last|last(?= \w+ \w+s\b)) (?:{_COUNT} )?{_UNIT}(?! of)", _up_to_now),
-    (rf"(?:最近|过去)\s*{_COUNT}{_CHINESE_UNIT}", _up_to_now),
+    (rf"(?:最近|过去) ?{_COUNT}{_CHINESE_UNIT}", _up_to_now),
     (r"\b(?:recently|lately)\b|最近", _up_to_now),
     (rf"\b{_COUNT} {_UNIT} ago\b", _units_ago),
     (rf"{_COUNT}{_CHINESE_UNIT}[以之]?前", _units_ago),

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,14 +41,21 @@ def find(settings: Settings, name: str, *, thorough: bool = False) -> Shelved | 
     folder = folder_of(settings, name)
     manifest = files.read_state(folder / _MANIFEST)
     try:
-        is_whole = manifest["format"] == _FORMAT and all(
-            (not thorough and stamp(folder / file) == stamped)
-            or crc32((folder / file).read_bytes()) == checksum
-            for file, (checksum, stamped) in manifest["files"].items()
-        )
+        stamped = {
+            file: [crc, stamp(folder / file)] for file, (crc, _) in manifest["files"].items()
+        }
+        is_untouched = stamped == manifest["files"]
+        if manifest["format"] != _FORMAT:
+            return None
+        for file, (checksum, _) in stamped.items() if thorough or not is_untouched else ():
+            if crc32((folder / file).read_bytes()) != checksum:
+                return None
     except (OSError, KeyError, TypeError, ValueError, AttributeError):
         return None
-    return Shelved(name, folder, manifest) if is_whole else None
+    if not is_untouched:  # as after a restore from a backup
+        with suppress(OSError):
+            files.write_state(folder / _MANIFEST, manifest | {"files": stamped})
+    return Shelved(name, folder, manifest)
 
 
 def put(settings: Settings, name: str, contents: Mapping[str, bytes], **facts: object) -> Shelved:

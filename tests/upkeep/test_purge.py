@@ -187,6 +187,14 @@ def test_a_note_behind_a_link_is_named_and_left(memory, vault, tmp_path):
     assert "plum-4471" in outside.read_text()
 
 
+def test_a_shared_copy_is_named_and_left(repo):
+    with Memem.open(cwd=repo) as memory:
+        note = memory.save("Bisque at 950 degrees.")
+        (shared,) = memory.share(note.id)
+        assert memory.purge(note.id, apply=True).remaining == [shared.path]
+    assert shared.path.exists()
+
+
 def test_a_killed_purge_is_finished_by_running_it_again(memory, session, vault, tmp_path):
     call = f"memory.purge(session={session.session[:8]!r}, apply=True)"
     shutil.copytree(vault, tmp_path / "before")

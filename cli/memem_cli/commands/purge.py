@@ -88,10 +88,7 @@ def _print_report(report: PurgeReport) -> None:
         ("Removed" if report.applied else "To remove", report.pages),
         ("Stays, without the text", report.blanked),
         ("Scrubbed" if report.applied else "To scrub", report.state),
-        (
-            "Linked from outside the vault, so not changed",
-            [] if report.applied else report.remaining,
-        ),
+        ("Outside the vault, so not changed", [] if report.applied else report.remaining),
     ):
         for path in paths:
             say(f"{label}: {path}", "dim")

@@ -1,14 +1,13 @@
 """`purge`: removing notes so that they stay removed, and erasing a leaked secret for good."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from memem.context import managed_block
 from memem.store import Store
 from memem.text.plain import count
 from memem.upkeep import purge_state
-from memem.upkeep.pages import refresh_pages
+from memem.upkeep.pages import refresh_as_part_of
 from memem.upkeep.purge_selection import Selection
 from memem.upkeep.purge_text import BARE, Eraser
 from memem.upkeep.purge_vault import Staged, VaultPurge
@@ -61,7 +60,7 @@ def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> 
         return staged
 
     if apply:  # a purge that was killed half way is finished before this one chooses
-        store.commit(operation, lambda changes: None)
+        store.finish_interrupted()
     scrubbed: list[Path] = []
     if forever or not apply:
         staged, _ = store.preview(stage)
@@ -73,8 +72,7 @@ def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> 
         scrubbed = purge_state.scrub_state(store, leak, apply=apply)
     if apply:
         staged = store.commit(operation, stage)
-        if operation.files:
-            store.commit(operation, partial(refresh_pages, store))
+        refresh_as_part_of(store, operation.id if operation.files else "")
         if forever:
             purge_state.erase_history(store)
         managed_block.refresh(store)
@@ -82,8 +80,11 @@ def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> 
     report = _report(selection, staged, apply=apply, forever=forever)
     report.state = [_unnamed(path, Eraser([selection.matching or ""])) for path in scrubbed]
     report.operation = operation.id if operation.files and not forever else ""
+    ids = {note.id for note in report.removed}
+    report.remaining += [note.path for note in store.read(store.index.team_notes) if note.id in ids]
     if apply and forever and selection.matching:
-        report.remaining += _still_holding(store, Eraser(staged.words))
+        found = _still_holding(store, Eraser(staged.words))
+        report.remaining = list(dict.fromkeys([*report.remaining, *found]))
     return report
 
 

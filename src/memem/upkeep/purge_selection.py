@@ -84,7 +84,7 @@ def choose(store: Store, selection: Selection) -> Chosen:
         is_theirs = note.pinned or (selection.mined and note.protected)
         if note.id in excluded or (is_theirs and not selection.ids and not selection.matching):
             chosen.spared += [note] if matches else []
-        elif selection.matching and (note.protected or _is_episode(store, note) or not matches):
+        elif selection.matching and (note.protected or note.type == "episode" or not matches):
             chosen.blanked.append(note)
         else:
             chosen.removed.append(note)

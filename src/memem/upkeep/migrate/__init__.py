@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from pathlib import Path
 
 from memem.errors import MememError
@@ -10,7 +9,7 @@ from memem.store import Store
 from memem.upkeep.migrate import adr, auto_memory, cortex, exported, legacy, rules
 from memem.upkeep.migrate.importer import import_notes
 from memem.upkeep.migrate.run import Found, MigrationReport, Run
-from memem.upkeep.pages import refresh_pages
+from memem.upkeep.pages import refresh_as_part_of
 from memem.vault.journal import Operation
 
 __all__ = ["KINDS", "MigrationReport", "migrate"]
@@ -54,13 +53,14 @@ def migrate(
     starts = tuple(filter(None, (word.strip() for words in exclude for word in words.split(","))))
     operation = Operation("migrate", f"Migrate from {kind}")
     run = Run(store, operation, MigrationReport(kind, apply), project, starts)
-    run.step(lambda changes: None)  # what a killed run left half written is finished first
+    if apply:
+        store.finish_interrupted()
     store.read(lambda: None)
 
     sources: list[Path | None] = [Path(os.path.abspath(path)) for path in paths]
     found = [note for path in sources or [None] for note in _READERS[kind](run, path)]
     import_notes(run, found)
-    if operation.files:
-        store.commit(operation, partial(refresh_pages, store))
     run.report.operation = operation.id if operation.files else ""
+    if apply:
+        refresh_as_part_of(store, run.report.operation)
     return run.report

@@ -78,10 +78,12 @@ class NoteIndex:
         from memem.index import ingest
 
         with self.cache.writing() as db:
-            for path in paths:
+            batch = ingest.Batch(db, self.root, "", ours=True)
+            for path in dict.fromkeys(paths):
                 if path.suffix.lower() == ".md" and path.relative_to(self.root).parts[0] in AREAS:
                     ingest.remove(db, str(path))
-                    ingest.add(db, str(path), self.root, "", ours=True)
+                    batch.add(str(path))
+            batch.write()
             db.execute("UPDATE listings SET signature = '' WHERE checkout = ''")
 
     def condition(self, where: Filter, *, team: bool = True) -> tuple[str, list[object]]:
@@ -229,19 +231,29 @@ class NoteIndex:
         with self.cache.writing() as db:
             if self.cache.private or db.execute("PRAGMA data_version").fetchone() != version:
                 changed = self._changed(listing, checkout)  # another process wrote meanwhile
-            for file in changed:
-                from memem.index import ingest  # only when something changed: it loads YAML
-
-                if self.impatient and time.process_time() > deadline:
-                    raise BehindError
-                ingest.remove(db, file)
-                # Even a file that is not listed is tried: a writer may have just made it.
-                if _is_note(file, follow_links=not checkout) and file.startswith(str(root)):
-                    if not ingest.add(db, file, root, checkout, ours=False) or file not in listing:
-                        signature = ""
-                elif file in listing:
-                    signature = ""
+            if changed and not self._ingest(changed, listing, root, checkout, deadline):
+                signature = ""
             db.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", (checkout, signature))
+
+    def _ingest(
+        self, changed: list[str], listing: Listing, root: Path, checkout: str, deadline: float
+    ) -> bool:
+        """Returns whether the files were as listed, so that the listing's signature can be kept."""
+        from memem.index import ingest  # only when something changed: it loads YAML
+
+        self.db.execute("PRAGMA cache_size = -32000")  # in KB; it fills only in a large build
+        batch, as_listed = ingest.Batch(self.db, root, checkout, ours=False), True
+        for file in changed:
+            if self.impatient and time.process_time() > deadline:
+                raise BehindError
+            ingest.remove(self.db, file)
+            # Even a file that is not listed is tried: a writer may have just made it.
+            if _is_note(file, follow_links=not checkout) and file.startswith(str(root)):
+                as_listed &= batch.add(file) and file in listing
+            elif file in listing:
+                as_listed = False
+        batch.write()
+        return as_listed
 
     def _changed(self, listing: Listing, checkout: str) -> list[str]:
         rows = self.db.execute("SELECT file, signature FROM notes WHERE checkout = ?", (checkout,))

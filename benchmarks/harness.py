@@ -152,7 +152,9 @@ class Scratch:
         pairs = []
         for _ in range(rounds):
             before()
-            pairs.append((self.run(command, **options), self.run(baseline)))
+            run = self.run(command, **options)
+            # With few rounds, one odd run of the baseline would decide the ratio.
+            pairs += [(run, self.run(baseline)) for _ in range(max(1, 9 // rounds))]
         return _medians(pairs)
 
     def time_call(self, call: Callable[[], object], *, rounds: int = 21) -> Timing:

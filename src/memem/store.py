@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from memem.errors import ConflictError
+from memem.index.database import BAD_VALUE
 from memem.index.notes import NoteIndex
 from memem.projects.git import find_checkout
 from memem.projects.registry import Project, Projects
@@ -39,14 +40,22 @@ class Store:
 
     def read(self, question: Callable[[], T], *, refresh: bool = True) -> T:
         """Answer from an up-to-date index. A damaged one is rebuilt, and asked again."""
+
+        def ask() -> T:
+            self._prepare(refresh=refresh or self.index.is_cold())
+            return question()
+
         require_present(self.settings, self.root)
         with self._mutex:
             if refresh:
                 self.index.cache.rejoin()
             for attempt in range(_ATTEMPTS, 0, -1):
                 try:
-                    self._prepare(refresh=refresh or self.index.is_cold())
-                    return question()
+                    return ask()
+                except BAD_VALUE:
+                    if self.index.cache.private:
+                        raise
+                    return self.index.cache.second_opinion(ask)
                 except sqlite3.DatabaseError as error:
                     if attempt == 1:
                         raise

@@ -1,14 +1,21 @@
 """SQLite files that are caches: whatever is wrong with one, the answer is to start it again."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 from zlib import crc32
 
 from memem.settings import Settings
 
+T = TypeVar("T")
+
 _BUSY_SECONDS = 2.0
+_MAP_UNIT, _LARGEST_MAP = 1 << 15, 1 << 22
+# What code raises when it is handed a value that should never have been stored.
+BAD_VALUE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, MemoryError)
 
 
 def is_busy(error: sqlite3.Error) -> bool:
@@ -56,8 +63,20 @@ class CacheDatabase:
 
     def rejoin(self) -> None:
         """Go back to the shared file after a private spell, or after it was replaced."""
-        if self._connection and (self.private or self._inode != self._current_inode()):
+        if self._connection and self._was_cut_short():
+            self.recover(sqlite3.DatabaseError("its shared memory was cut short"))
+        elif self._connection and (self.private or self._inode != self._current_inode()):
             self.close()
+
+    def second_opinion(self, work: Callable[[], T]) -> T:
+        """Redo on a new copy what has failed. If it works there, the file was at fault.
+
+        SQLite notices damage to a file's structure, but not to the values in it.
+        """
+        self._go_private(None)
+        result = work()
+        self._start_again(sqlite3.DatabaseError("it holds damaged values"))
+        return result
 
     def recover(self, error: sqlite3.Error) -> None:
         """After a failed statement: start again from nothing. Busy is never taken for damage."""
@@ -77,6 +96,8 @@ class CacheDatabase:
 
     def close(self) -> None:
         if self._connection:
+            if self._was_cut_short():
+                os.truncate(f"{self.path}-shm", _LARGEST_MAP)
             self._connection.close()
         self._connection, self.private = None, False
 
@@ -115,6 +136,14 @@ class CacheDatabase:
         self.close()
         self._connection, self.private = private, True
         return private
+
+    def _was_cut_short(self) -> bool:
+        """SQLite maps the `-shm` file, and to touch a part that is gone would kill the process."""
+        try:
+            size = os.stat(f"{self.path}-shm").st_size
+        except OSError:
+            return False
+        return not self.private and (size == 0 or size % _MAP_UNIT != 0)
 
     def _current_inode(self) -> int:
         try:

@@ -84,8 +84,7 @@ def _prefixed(prefix: str) -> re.Pattern[str]:
 def _apply(rule: Rule, subject: str, text: str) -> Iterator[tuple[int, int]]:
     pattern, position = re.compile(rule.pattern, re.ASCII), 0
     while match := pattern.search(subject, position):
-        groups = match.groupdict()
-        group = next(name for name in ("quoted", "bare", "whole") if groups.get(name))
+        group = match.lastgroup or ""  # each pattern closes its secret's group last
         start, end = match.span(group)
         value = _trim(text[start:end]) if group == "bare" else text[start:end]
         if rule.accepts and not rule.accepts(Found(value, match, text)):

@@ -46,8 +46,9 @@ _QUOTE = r"""(?:\\{0,3}["'`])"""
 _PLAIN = r"""[^\s"'`\\,;&\u2018-\u201f\u3000-\u9fff\uff00-\uffef]"""
 # A separator belongs to a value unless the next field starts there.
 BARE_CHARACTER = rf"(?:{_PLAIN}|[,;&](?=[\w!#%*@^])(?![\w .-]{{1,40}}[=:]|amp;))"
-# Its start is enough to judge a value by; the rest is taken once it is accepted.
-_BARE = rf"(?P<bare>{BARE_CHARACTER}{{1,120}}+)"
+# Its start is enough to judge a value by; the rest is taken once it is accepted. The first
+# branch only takes a long run faster.
+_BARE = rf"(?P<bare>{_PLAIN}{{120}}|{BARE_CHARACTER}{{1,120}}+)"
 _VALUE = (
     r"""(?:[bru]?(?P<quote>\\{0,3}["'`]|''|[“‘「])(?![\s"'`,;)])"""
     r"""(?P<quoted>(?:(?!\\n)[^\r\n]){1,200}?)(?:(?<!\\)(?P=quote)|[”’」])"""

@@ -11,10 +11,11 @@ _WORDS = """
     password passwd pass pwd pw token key apikey secret credentials user username await new
 """
 _NOT_SECRETS = frozenset(_WORDS.split())
-_PLACEHOLDER = (
-    r"(?i)\A(?:[<\[{(]|\$[{(]|\$[a-z_]+\Z|(?-i:\$[A-Z_][A-Z0-9_]*\Z)|%[(s]|%\w+%\Z|#\{|op://)"
-    r"|(?<![a-z0-9])(?:your|placeholder|redacted)(?![0-9])|[-_]here\Z|\A[x*•._-]+\Z|\.\.\.\Z|…"
+_STAND_IN = (
+    r"(?i)[<\[{(]|\$[{(]|\$[a-z_]+\Z|(?-i:\$[A-Z_][A-Z0-9_]*\Z)|%[(s]|%\w+%\Z|#\{|op://|[x*•._-]+\Z"
 )
+_PLACEHOLDER_WORDS = ("your", "placeholder", "redacted")
+_PRIVATE_KEYS = ("sign", "crypt", "licen", "auth", "service", "admin", "subscription", "deploy")
 _HARMLESS_NAME = (
     r"(?i)(?:page|next|continuation|max|per|first|last|[be]os|pad)[_-]?token|\Aid-token|\Aoauth\Z"
     r"|(?:pub|public|publishable|cache|primary|foreign|partition|idempotency|storage)[_-]?key"
@@ -27,7 +28,13 @@ _CODE = (
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(re.search(_PLACEHOLDER, value))
+    lowered = value.lower()
+    if re.match(_STAND_IN, value) or lowered.endswith(("-here", "_here", "...")) or "…" in value:
+        return True
+    return any(
+        word in lowered and re.search(rf"(?<![a-z0-9]){word}(?![0-9])", lowered)
+        for word in _PLACEHOLDER_WORDS
+    )
 
 
 def is_literal(value: str) -> bool:
@@ -115,7 +122,7 @@ def opaque(found: Found) -> bool:
 
 def assigned(found: Found) -> bool:
     value, match = found.value, found.match
-    if not is_literal(value):
+    if _is_ordinary_key(found) or not is_literal(value):
         return False
     before = found.text[max(0, match.start() - 40) : match.start()]
     name = re.split(r"[^\w-]|\\[nrt]", before)[-1] + found.text[match.start() : match.end("name")]
@@ -123,8 +130,8 @@ def assigned(found: Found) -> bool:
         return False
     variable = name.isupper() and name not in ("KEY", "PASS", "PWD")
     if re.search(r"(?i)key\d*\Z", name) and not match["strong"]:
-        private = re.search(r"(?i)sign|crypt|licen|auth|service|admin|subscription|deploy", name)
-        return bool(private or variable) and is_random(value) and not is_code(value)
+        private = any(word in name.lower() for word in _PRIVATE_KEYS)
+        return (private or variable) and is_random(value) and not is_code(value)
     if variable and match["sign"] == "=":
         return not is_code(value) or (is_unlike_a_word(value) and "." not in value)
     if not literal(found) or (not found.quoted and is_code(value)):
@@ -138,6 +145,15 @@ def assigned(found: Found) -> bool:
     if not sure:
         return len(value) >= 16 and (found.quoted or "-" in value)
     return found.quoted or is_passphrase(value) or _is_setting(found)
+
+
+def _is_ordinary_key(found: Found) -> bool:
+    """`key=` fills whole logs, so it is dismissed before any slower question is asked."""
+    start, end = found.match.span("name")
+    if found.text[start:end] not in ("key", "Key"):
+        return False
+    before = found.match.string[max(0, start - 40) : start]
+    return not any(map(before.__contains__, _PRIVATE_KEYS))
 
 
 def _is_setting(found: Found) -> bool:

@@ -210,8 +210,7 @@ class Memem:
             everything=everything,
             approve=approve,
         )
-        if report.operation:
-            refresh_as_part_of(self.store, report.operation)
+        refresh_as_part_of(self.store, report.operation)
         return report
 
     def get(self, id: str) -> Note:

@@ -58,8 +58,15 @@ def refresh_pages(store: Store, changes: Changes) -> None:
 
 
 def refresh_as_part_of(store: Store, operation_id: str) -> None:
-    """Refresh the pages as the last step of an operation, so that one undo takes back both."""
-    store.commit(Operation("pages", id=operation_id), partial(refresh_pages, store))
+    """Refresh the pages as the last step of an operation, so that one undo takes back both.
+
+    Without an id nothing was changed, but the run before may have been killed short of this step.
+    """
+    if operation_id:
+        store.commit(Operation("pages", id=operation_id), partial(refresh_pages, store))
+    elif store.root.is_dir():
+        operation = Operation("pages", "Refresh the generated pages", background=True)
+        store.commit(operation, partial(refresh_pages, store))
 
 
 def _home(store: Store) -> str:

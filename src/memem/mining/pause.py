@@ -21,7 +21,7 @@ _LIVE_SECONDS = 86400
 
 def paused_since(settings: Settings) -> str:
     """The stamp at which capture was paused, or "" while it is on."""
-    since = files.read_state(settings.state_dir / _STATE).get("since")
+    since, _ = _read(settings)
     return clock.from_epoch(since) if since else ""
 
 
@@ -45,13 +45,14 @@ def resume(store: Store) -> bool:
     from memem.vault.forgotten import forget, forget_period
     from memem.vault.journal import Operation
 
-    state = files.read_state(store.settings.state_dir / _STATE)
-    if not state.get("since"):
+    since, said = _read(store.settings)
+    if not since:
         return False
-    since, until, unseen = state["since"], _next_second(), set()
+    until, unseen = _next_second(), set()
     for path, modified in _history(store.settings).items():
-        if modified >= since - 1:
-            before = state["said"].get(str(path), [])
+        before = said.get(str(path), [])
+        # A live session is compared whatever its file's time, since the clock may have gone back.
+        if modified >= since - 1 or (before is not None and (before or until < since)):
             ids = {m.id for m in _messages(path) if before is not None or not m.time}
             unseen |= ids.difference(before or ())
 
@@ -62,6 +63,20 @@ def resume(store: Store) -> bool:
     store.commit(Operation("resume", "Keep a pause out of the vault", background=True), stage)
     (store.settings.state_dir / _STATE).unlink()
     return True
+
+
+def _read(settings: Settings) -> tuple[float, dict[str, list[str] | None]]:
+    """When the pause began, and what was said by then. A damaged record is still a pause."""
+    path = settings.state_dir / _STATE
+    try:
+        written = path.stat().st_mtime
+    except OSError:
+        return 0, {}
+    state = files.read_state(path)
+    since, said = state.get("since"), state.get("said")
+    if not (isinstance(since, int | float) and isinstance(said, dict)):
+        return written, dict.fromkeys(map(str, _history(settings)))
+    return since, {name: ids if isinstance(ids, list) else None for name, ids in said.items()}
 
 
 def _next_second() -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from memem import clock
 from memem.mining.candidate import Candidate
 from memem.mining.compare import Relation, closes, compare
 from memem.mining.notebook import Notebook
@@ -39,7 +40,7 @@ def reconcile(notebook: Notebook, candidate: Candidate) -> Reconciled:
     corrected = [
         note
         for note, relation in own
-        if note.created <= said_at
+        if _came_first(note, said_at)
         and (relation is Relation.CORRECTS or (note.type == "problem" and closes(candidate, note)))
     ]
     for quote in filter(None, (candidate.replaces, candidate.solves)):
@@ -47,9 +48,14 @@ def reconcile(notebook: Notebook, candidate: Candidate) -> Reconciled:
     result = replace_with(notebook, candidate, corrected)
 
     for later, _ in own if result.outcome is Outcome.ADDED else ():
-        if later.created > said_at and compare(later, candidate) is Relation.CORRECTS:
+        if not _came_first(later, said_at) and compare(later, candidate) is Relation.CORRECTS:
             return Reconciled(Outcome.ADDED, notebook.retire(result.note, later))
     return result
+
+
+def _came_first(note: Note, said_at: str) -> bool:
+    """A note dated in the future shows that the clock went back: what is said today is newer."""
+    return note.created <= said_at or (note.created > clock.now() and clock.days_since(said_at) < 1)
 
 
 def replace_with(notebook: Notebook, candidate: Candidate, outdated: list[Note]) -> Reconciled:

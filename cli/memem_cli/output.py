@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memem.text.plain import one_line, printable
+from memem.text.plain import one_line, printable, printable_json
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -30,7 +30,7 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=not _is_utf8(), default=_plain))
+    print(printable_json(json.dumps(value, indent=2, ensure_ascii=not _is_utf8(), default=_plain)))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -52,6 +52,7 @@ def written_by_hand(page: str) -> str:
 def with_generated(page: str, content: str) -> str:
     """The page with new text between the markers. Every byte outside them stays."""
     newline = newline_of(page)
+    content = content.replace("<!-- memem:", "&lt;!-- memem:")  # a note may quote a marker
     block = f"{GENERATED_START}\n{content.strip()}\n{GENERATED_END}".replace("\n", newline)
     if found := _GENERATED.search(page):
         return page[: found.start()] + block + page[found.end() :]

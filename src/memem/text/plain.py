@@ -16,6 +16,12 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, "", re.sub("\r\n?|[\u2028\u2029]", "\n", text))
 
 
+def printable_json(text: str) -> str:
+    """The same JSON value, with escapes for what `json` lets through and a terminal acts on."""
+    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+    return re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text)
+
+
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 

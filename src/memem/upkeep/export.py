@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -12,7 +11,7 @@ from memem import files
 from memem.errors import MememError
 from memem.index.filters import Filter
 from memem.store import Store
-from memem.text.plain import count, printable
+from memem.text.plain import count, printable, printable_json
 from memem.upkeep.export_madr import write_records
 from memem.upkeep.export_text import portable, standing
 from memem.upkeep.purge_links import without_links
@@ -167,6 +166,4 @@ def _text(path: Path) -> str:
 
 def _line(record: dict[str, object]) -> str:
     """Readable, but with nothing that a terminal acts on or that could pass for a line end."""
-    text = json.dumps(record, ensure_ascii=False)
-    unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
-    return re.sub(unsafe, lambda found: json.dumps(found[0])[1:-1], text)
+    return printable_json(json.dumps(record, ensure_ascii=False))

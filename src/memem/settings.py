@@ -125,7 +125,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
     try:
         return tomllib.loads(files.decode(data))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise MememError(f"{path} is not valid TOML ({error}); correct that line.") from None
 
 

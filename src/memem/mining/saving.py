@@ -22,6 +22,7 @@ from memem.vault.note import GLOBAL, Note, note_type
 
 MAX_SAVED_CHARACTERS = 100_000
 _LONGEST_TITLE = 80
+_LIST_ITEM = len('  - ""\n')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,7 @@ def save(
             commit = commit_at(store.settings, top)
             named = [path for path in _path_words(candidate.body) if os.path.isfile(top / path)]
             paths = tuple(relative(path, str(top)) for path in paths or named[:5])
-        origin = Origin("user", home, session=session, commit=commit, time=created)
+        origin = Origin("user", home, session=redact(session), commit=commit, time=created)
         result = reconcile(Notebook(store, changes, origin), replace(candidate, paths=paths))
         return Saved(**vars(result.note), outcome=result.outcome)
 
@@ -64,7 +65,8 @@ def title_from(text: str) -> str:
 
 
 def _checked(stated: Candidate) -> Candidate:
-    if len(stated.text) > MAX_SAVED_CHARACTERS:
+    labels = (*stated.tags, *stated.keys, *stated.paths)
+    if len(stated.text) + sum(len(label) + _LIST_ITEM for label in labels) > MAX_SAVED_CHARACTERS:
         raise MememError(
             f"A memory can have {MAX_SAVED_CHARACTERS:,} characters; split this one, or put the "
             "file in the vault's memories folder."

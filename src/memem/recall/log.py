@@ -68,7 +68,7 @@ def log_recall(
         "latency_ms": round(latency_ms),
         "source": source,
     }
-    optional = {"session_id": session, "project": project, "tokens": tokens}
+    optional = {"session_id": _redacted(session), "project": project, "tokens": tokens}
     optional |= {"exchanges": exchanges, "scope": _redacted(scope)}
     _append(settings, row | {key: value for key, value in optional.items() if value})
 

@@ -72,11 +72,13 @@ def unreadable(path: Path, error: OSError) -> MememError:
 
 
 def whole(file: BinaryIO, path: Path) -> bytes:
-    data = io.BytesIO()
-    while chunk := file.read(MEGABYTE):
-        if data.write(chunk) and data.tell() > DOCUMENT_LIMIT:
-            limit = DOCUMENT_LIMIT // MEGABYTE
-            raise MememError(f"{path} is over the {limit} MB limit for its format; split it.")
+    data, size = io.BytesIO(), path.stat().st_size  # a packed file's size shows only as it is read
+    while size <= DOCUMENT_LIMIT and (chunk := file.read(MEGABYTE)):
+        data.write(chunk)
+        size = max(size, data.tell())
+    if size > DOCUMENT_LIMIT:
+        limit = DOCUMENT_LIMIT // MEGABYTE
+        raise MememError(f"{path} is over the {limit} MB limit for its format; split it.")
     return data.getvalue()
 
 

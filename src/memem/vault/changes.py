@@ -8,6 +8,9 @@ from memem import files
 from memem.errors import ConflictError, MememError
 from memem.text.redact import redact
 
+# Far above the size at which a note is no longer indexed, so that `purge` still reaches such notes.
+MAX_EDITED_BYTES = 100_000_000
+
 
 class Changes:
     """Reads see what is staged. The first read of a file records the bytes it must still have."""
@@ -20,6 +23,9 @@ class Changes:
 
     def read_bytes(self, path: Path) -> bytes | None:
         if path not in self._before:
+            if os.path.isfile(path) and path.stat().st_size > MAX_EDITED_BYTES:
+                limit = MAX_EDITED_BYTES // 1_000_000
+                raise MememError(f"{path} is over {limit} MB; split it or move it away.")
             self._before[path] = files.read_bytes(path)
         return self._after.get(path, self._before[path])
 

@@ -12,7 +12,7 @@ from memem.text.markdown import newline_of
 from memem.text.plain import one_line, printable
 
 MAX_FRONTMATTER = 256_000
-MAX_NESTING = 20
+MAX_NESTING = 200
 MAX_ALIASES = 50
 
 Value = str | int | bool | Sequence[str] | None
@@ -53,7 +53,7 @@ class Document:
         return int(digits[1]) if digits else default
 
     def stamp(self, key: str) -> str:
-        return clock.normalise(self.text(key))
+        return clock.normalise(self.text(key)) if key in self.properties else ""
 
 
 def parse_document(text: str) -> Document:
@@ -148,7 +148,8 @@ def _past_limits(header: str) -> str:
 
     if len(header) > MAX_FRONTMATTER:
         return f"its frontmatter is over {MAX_FRONTMATTER:,} characters; shorten it"
-    if sum(map(header.count, ("[", "{", "- ", ": ", "? "))) < 200 and "*" not in header:
+    openers = sum(map(header.count, ("[", "{", "- ", "-\n", ":", "? ", "?\n")))
+    if openers <= MAX_NESTING and "*" not in header:
         return ""
     depth = aliases = 0
     for event in yaml.parse(header, Loader=yaml.CBaseLoader):

@@ -316,7 +316,7 @@ class Memem:
     ) -> "PurgeReport":
         """Remove what meets every selector. It previews unless `apply`; `forever` has no undo."""
         from memem.upkeep.purge import purge
-        from memem.upkeep.purge_selection import Selection
+        from memem.upkeep.purge.selection import Selection
 
         selection = Selection(
             ids=_several(ids),

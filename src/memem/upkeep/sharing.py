@@ -11,7 +11,7 @@ from memem.projects.git import Checkout, run_git
 from memem.store import Store
 from memem.text.plain import digest
 from memem.text.redact import redact
-from memem.upkeep import verify_shared
+from memem.upkeep.verify.shared import PROPERTY, record_code
 from memem.vault.document import Value, parse_document, render, set_properties
 from memem.vault.layout import TEAM_FOLDER
 from memem.vault.note import Note
@@ -135,7 +135,7 @@ def _file_text(store: Store, checkout: Checkout, note: Note) -> str:
         "importance": note.importance,
         "created": note.created,
         "commit": note.commit,
-        verify_shared.PROPERTY: verify_shared.record_code(store.settings, checkout, note),
+        PROPERTY: record_code(store.settings, checkout, note),
         **_standing(note),
         "shared": shared_mark(title, body),
     }

@@ -16,8 +16,8 @@ from memem.text.markdown import rewrite_links, wikilink
 from memem.text.plain import digest, printable, shorten
 from memem.text.redact import redact
 from memem.upkeep.migrate.run import UNDECIDED, Found, Migrated, Run
-from memem.upkeep.purge_links import resealed, without_links
-from memem.upkeep.purge_text import BARE
+from memem.upkeep.purge.links import resealed, without_links
+from memem.upkeep.purge.text import BARE
 from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties

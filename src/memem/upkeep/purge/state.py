@@ -13,7 +13,7 @@ from pathlib import Path
 from memem import files
 from memem.store import Store
 from memem.text.plain import printable
-from memem.upkeep.purge_text import Eraser
+from memem.upkeep.purge.text import Eraser
 from memem.vault import writer
 
 # What the user set. If the text is in one, that is reported, and theirs to change.

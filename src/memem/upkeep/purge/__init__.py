@@ -6,11 +6,11 @@ from pathlib import Path
 from memem.context import managed_block
 from memem.store import Store
 from memem.text.plain import count
-from memem.upkeep import purge_state
 from memem.upkeep.pages import refresh_as_part_of
-from memem.upkeep.purge_selection import Selection
-from memem.upkeep.purge_text import BARE, Eraser
-from memem.upkeep.purge_vault import Staged, VaultPurge
+from memem.upkeep.purge import state
+from memem.upkeep.purge.selection import Selection
+from memem.upkeep.purge.text import BARE, Eraser
+from memem.upkeep.purge.vault import Staged, VaultPurge
 from memem.vault.changes import Changes
 from memem.vault.journal import Operation
 from memem.vault.layout import FORGOTTEN, TEAM_FOLDER
@@ -68,13 +68,13 @@ def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> 
         # Logs go first: once the notes are gone, a second run could not tell what they said.
         ids, sessions = staged.chosen.short_ids, staged.chosen.sessions
         is_known = bool(selection.matching) or not (ids or sessions)
-        leak = purge_state.Leak(Eraser(staged.words), ids, sessions, is_known)
-        scrubbed = purge_state.scrub_state(store, leak, apply=apply)
+        leak = state.Leak(Eraser(staged.words), ids, sessions, is_known)
+        scrubbed = state.scrub_state(store, leak, apply=apply)
     if apply:
         staged = store.commit(operation, stage)
         refresh_as_part_of(store, operation.id if operation.files else "")
         if forever:
-            purge_state.erase_history(store)
+            state.erase_history(store)
         managed_block.refresh(store)
 
     report = _report(selection, staged, apply=apply, forever=forever)
@@ -114,11 +114,11 @@ def _unnamed(path: Path, eraser: Eraser) -> Path:
 
 def _still_holding(store: Store, eraser: Eraser) -> list[Path]:
     """Search again, also the person's other notes and the team's, which are not ours to change."""
-    state = store.settings.state_dir
-    paths = [p for p in purge_state.files_under(store.root) if p != store.root / FORGOTTEN]
-    others = purge_state.files_under(store.settings.obsidian_vault, without=(store.root, state))
+    ours = (store.root, store.settings.state_dir)
+    paths = [p for p in state.files_under(store.root) if p != store.root / FORGOTTEN]
+    others = state.files_under(store.settings.obsidian_vault, without=ours)
     paths += [path for path in others if path.suffix in (".md", ".json", ".canvas")]
     if store.checkout:
-        paths += purge_state.files_under(store.checkout.top / TEAM_FOLDER)
-    found = [path for path in paths if purge_state.holds(path, eraser)]
-    return found + purge_state.still_in_state(store, eraser)
+        paths += state.files_under(store.checkout.top / TEAM_FOLDER)
+    found = [path for path in paths if state.holds(path, eraser)]
+    return found + state.still_in_state(store, eraser)

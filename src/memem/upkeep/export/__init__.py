@@ -12,9 +12,9 @@ from memem.errors import MememError
 from memem.index.filters import Filter
 from memem.store import Store
 from memem.text.plain import count, printable, printable_json
-from memem.upkeep.export_madr import write_records
-from memem.upkeep.export_text import portable, standing
-from memem.upkeep.purge_links import without_links
+from memem.upkeep.export.madr import write_records
+from memem.upkeep.export.text import portable, standing
+from memem.upkeep.purge.links import without_links
 from memem.vault.document import parse_document
 from memem.vault.layout import FORGOTTEN, PROFILES, REVIEW
 from memem.vault.note import GLOBAL, NOTE_TYPES, Note

@@ -6,7 +6,7 @@ from pathlib import Path
 from memem import files
 from memem.errors import MememError
 from memem.text.plain import digest
-from memem.upkeep.export_text import portable, standing
+from memem.upkeep.export.text import portable, standing
 from memem.upkeep.migrate.outline import sections
 from memem.vault.document import parse_document, render, set_properties
 from memem.vault.note import Note

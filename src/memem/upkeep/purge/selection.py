@@ -9,7 +9,7 @@ from memem.errors import MememError
 from memem.mining.capture import OLD_PROMPT_MARKERS
 from memem.store import Store
 from memem.text.plain import printable
-from memem.upkeep.purge_text import Eraser
+from memem.upkeep.purge.text import Eraser
 from memem.vault.forgotten import note_hash, read_forgotten, session_hash
 from memem.vault.layout import EPISODES
 from memem.vault.note import GLOBAL, Note, note_type

@@ -13,7 +13,7 @@ from memem.projects.git import Checkout, run_git
 from memem.settings import Settings
 from memem.text.globs import matches, relative
 from memem.text.plain import digest
-from memem.upkeep.verify_history import (
+from memem.upkeep.verify.history import (
     CODE_ONLY,
     UNCOMMITTED,
     History,

@@ -4,8 +4,8 @@ from memem import files
 from memem.errors import MememError
 from memem.projects.git import Checkout
 from memem.settings import Settings
-from memem.upkeep.verify_checkout import WorkingTree
-from memem.upkeep.verify_names import names_in
+from memem.upkeep.verify.checkout import WorkingTree
+from memem.upkeep.verify.names import names_in
 from memem.vault.document import parse_document
 from memem.vault.note import Note
 

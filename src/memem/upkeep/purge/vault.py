@@ -12,10 +12,10 @@ from memem.mining.naming import free_path
 from memem.mining.summary import summarise
 from memem.projects.pages import written_by_hand
 from memem.store import Store
-from memem.upkeep.purge_links import Gone, resealed
-from memem.upkeep.purge_selection import Chosen, Selection, choose
-from memem.upkeep.purge_state import files_under
-from memem.upkeep.purge_text import BARE, Eraser
+from memem.upkeep.purge.links import Gone, resealed
+from memem.upkeep.purge.selection import Chosen, Selection, choose
+from memem.upkeep.purge.state import files_under
+from memem.upkeep.purge.text import BARE, Eraser
 from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties

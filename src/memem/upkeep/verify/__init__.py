@@ -13,10 +13,10 @@ from memem.projects.git import find_checkout
 from memem.store import Store
 from memem.text.plain import one_line
 from memem.upkeep.pages import refresh_pages
-from memem.upkeep.verify_checkout import WorkingTree
-from memem.upkeep.verify_history import UNCOMMITTED
-from memem.upkeep.verify_names import Names, names_in
-from memem.upkeep.verify_shared import recorded_code
+from memem.upkeep.verify.checkout import WorkingTree
+from memem.upkeep.verify.history import UNCOMMITTED
+from memem.upkeep.verify.names import Names, names_in
+from memem.upkeep.verify.shared import recorded_code
 from memem.vault.journal import Operation
 from memem.vault.note import Note
 

@@ -91,11 +91,16 @@ class Store:
                 self.read(lambda: self.index.update(paths), refresh=False)
             return result
 
+    def has_unfinished_write(self) -> bool:
+        from memem.vault import step
+
+        return step.was_interrupted(step.plan_path(self.root, self.settings.state_dir))
+
     def finish_interrupted(self) -> None:
         """Complete what a killed writer left. For work that reads before it takes the lock."""
-        from memem.vault import step, writer
+        from memem.vault import writer
 
-        if step.was_interrupted(step.plan_path(self.root, self.settings.state_dir)):
+        if self.has_unfinished_write():
             with self._mutex, writer.locked(self.settings, self.root):
                 self._last_write = None
 

@@ -70,6 +70,9 @@ def _vault(store: Store) -> Iterator[Check]:
         yield unwritable
     elif not store.root.is_dir():
         yield Check("vault", "warning", f"{store.root} does not exist yet.", "Run `memem init`.")
+    elif store.has_unfinished_write():
+        remedy = "If no memem is running, run that command again; any write finishes it."
+        yield Check("vault", "warning", "A change is half made.", remedy)
     else:
         yield Check("vault", "ok", str(store.root))
 

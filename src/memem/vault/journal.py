@@ -3,14 +3,14 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import wraps
 from hashlib import sha256
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memem import clock, faults
 from memem.errors import MememError
@@ -81,6 +81,14 @@ def content_hash(data: bytes | None) -> str:
     return "" if data is None else sha256(data).hexdigest()
 
 
+def _sound(rows: Iterable[tuple[Any, ...]], *types: type) -> list[tuple[Any, ...]]:
+    """SQLite notices damage to a file's structure, but not to the values in it."""
+    found = list(rows)
+    if any(tuple(map(type, row)) != types for row in found):
+        raise sqlite3.DatabaseError("a value is damaged")
+    return found
+
+
 def _mended(
     method: Callable[Concatenate["Journal", P], T],
 ) -> Callable[Concatenate["Journal", P], T]:
@@ -92,7 +100,8 @@ def _mended(
             try:
                 return method(journal, *arguments, **options)
             except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                if getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE):
+                name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+                if name.startswith(_DAMAGE) and not isinstance(error, sqlite3.ProgrammingError):
                     journal.start_again(error)
                     return method(journal, *arguments, **options)
                 raise
@@ -135,7 +144,7 @@ class Journal:
     def head(self) -> int:
         """A number that changes whenever anyone writes."""
         row = self.db.execute("SELECT seq FROM sqlite_sequence").fetchone()
-        return int(row[0]) if row else 0
+        return int(_sound([row], int)[0][0]) if row else 0
 
     @_mended
     def begin(
@@ -201,12 +210,13 @@ class Journal:
     @_mended
     def operations(self, limit: int | None = None) -> list[Operation]:
         """Newest first, by the order of writing and not by the clock."""
-        rows = self.db.execute(
+        found = self.db.execute(
             """SELECT kind, summary, background, undoes, id, time,
                 (SELECT count(DISTINCT path) FROM changes WHERE operation = id)
             FROM operations WHERE vault = ? ORDER BY rowid DESC LIMIT ?""",
             (str(self.root), -1 if limit is None else limit),
         )
+        rows = _sound(found, str, str, int, str, str, str, int)
         operations = [
             Operation(kind, text, bool(quiet), *rest) for kind, text, quiet, *rest in rows
         ]
@@ -228,7 +238,7 @@ class Journal:
             WHERE vault = ? AND kind = ? AND NOT length(before_hash)""",
             (str(self.root), kind),
         )
-        return {self.root / os.fsdecode(path) for (path,) in rows}
+        return {self.root / os.fsdecode(path) for (path,) in _sound(rows, bytes)}
 
     def changes_after(self, change: Change) -> list[Change]:
         """The later changes to the same file."""
@@ -238,9 +248,12 @@ class Journal:
 
     @_mended
     def _changes(self, condition: str, *values: object) -> list[Change]:
-        rows = self.db.execute(
+        found = self.db.execute(
             f"""SELECT path, before_hash, after_hash, reverse, sequence
             FROM changes JOIN operations ON id = operation WHERE {condition} ORDER BY sequence""",
             values,
         )
+        rows = _sound(found, bytes, str, str, bytes, int)
+        if any(b"\0" in path for path, *_ in rows):
+            raise sqlite3.DatabaseError("a path is damaged")
         return [Change(self.root / os.fsdecode(path), *rest) for path, *rest in rows]

@@ -58,6 +58,14 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", "-n", "auto", "-ra", *session.posargs, env=environ)
 
 
+@nox.session
+def faults(session: nox.Session) -> None:
+    """Kills, load, bad disks, fuzzing and limits at full size; `tests` runs a part. Linux only."""
+    install(session, "test")
+    options = ["-n", "auto", "-raP", *session.posargs]
+    session.run("pytest", "tests/reliability", *options, env={"MEMEM_TEST_FULL_SIZE": "1"})
+
+
 @nox.session(reuse_venv=False)
 def smoke(session: nox.Session) -> None:
     """The main job, installed outside the checkout: from a wheel, then from a git URL."""

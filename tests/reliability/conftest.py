@@ -1,0 +1,44 @@
+import sys
+
+import pytest
+
+from memem import clock
+
+collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _imports():
+    from support.faults import import_everything
+
+    import_everything()
+
+
+@pytest.fixture
+def fresh(tmp_path_factory, monkeypatch):
+    """`fresh()` starts an empty vault and state folder, for each example of a property."""
+
+    def start():
+        folder = tmp_path_factory.mktemp("example")
+        monkeypatch.setenv("MEMEM_OBSIDIAN_VAULT", str(folder / "vault"))
+        monkeypatch.setenv("MEMEM_DIR", str(folder / "state"))
+        return folder / "vault" / "memem"
+
+    return start
+
+
+@pytest.fixture
+def life(home, vault, monkeypatch):
+    """A lived-in vault. The clock stands still, so that two runs write the same bytes."""
+    from support.faults import Life
+
+    now = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: now)
+    return Life(home, vault)
+
+
+@pytest.fixture
+def backup(life, settings, tmp_path):
+    from support.faults import Backup
+
+    return Backup(tmp_path / "backup", life.vault, settings.state_dir, life.old_state)

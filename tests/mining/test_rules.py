@@ -398,3 +398,27 @@ def test_every_memory_has_a_title_a_body_and_a_true_quote(turns, start):
         assert found.body
         assert found.quote
         assert found.quote in texts[found.message_id]
+
+
+GUESS = [
+    (U, "The nightly import crashes on large files."),
+    (A, "The issue is that `read_rows` loads the whole CSV into memory before parsing it."),
+]
+
+
+@pytest.mark.parametrize(
+    "sequel",
+    [
+        [(A, "Scratch that, I misread the trace.")],
+        [(U, "That didn't help."), (EDIT, "rows.py"), (A, "I have added more logging.")],
+    ],
+)
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_diagnosis_that_is_already_a_note_is_retired_when_withdrawn(home, memory, sequel, edited):
+    session = Transcript(home)
+    (note,) = memory.mine(write(session, GUESS)).added
+    if edited:
+        note.path.write_text(note.path.read_text().replace("parsing it.", "parsing. I checked.", 1))
+    memory.mine(write(session, sequel))
+    assert [found.id for found in memory.notes()] == [note.id] * edited
+    assert memory.get(note.id).body

@@ -34,6 +34,7 @@ def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) 
     if candidates:
         notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
         results = [_reconcile(notebook, episode, candidate) for candidate in candidates]
+    _retire_withdrawn(store, changes, episode, start, results)
     given = zip(candidates, results, strict=True)
     mark_read(changes, episode, "read_by_rules", episode.messages[-1].id, given)
     return results
@@ -108,6 +109,22 @@ def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Re
             if note.active and not conflicts(candidate, note):
                 return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
     return reconcile(notebook, candidate)
+
+
+def _retire_withdrawn(
+    store: Store, changes: Changes, episode: Episode, start: int, results: list[Reconciled]
+) -> None:
+    """A diagnosis that became a note before it was taken back, with nothing in its place."""
+    withdrawn = {fingerprint(f.body) for f in rules.withdrawn(episode.messages, start)}
+    names = {given.note for given in gifts_of(episode) if given.wording in withdrawn}
+    names -= {result.note.short_id for result in results}
+    for found in (note for name in names for note in notes_with(store.index, name)):
+        notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
+        note = notebook.current(found)
+        # Another conversation's evidence, a model's reading or a person's edit outweighs a rule.
+        is_ours = note.source_session == episode.session and len(note.evidence) == 1
+        if is_ours and note.active and note.mined_by == "rules" and not note.protected:
+            notebook.retire(note, None)
 
 
 def _not_yet_given(store: Store, episode: Episode, candidates: list[Candidate]) -> list[Candidate]:

@@ -16,7 +16,7 @@ from memem.mining.rules.problems import problems
 from memem.mining.rules.wording import overlap
 from memem.transcripts.model import Message
 
-__all__ = ["extract", "open_problems"]
+__all__ = ["extract", "open_problems", "withdrawn"]
 
 
 def extract(messages: Sequence[Message], start: int = 0) -> list[Candidate]:
@@ -44,6 +44,14 @@ def extract(messages: Sequence[Message], start: int = 0) -> list[Candidate]:
         )
         for finding in found
     ]
+
+
+def withdrawn(messages: Sequence[Message], start: int) -> list[Finding]:
+    """What the assistant said before `start` that held until then, and has not held up since."""
+    first = _prompt_before(messages, start - LOOK_BACK)
+    given = [f for f in standing(messages[:start], first) if not f.by_user and f.type != "problem"]
+    holding = {(f.turn.position, f.quote) for f in standing(messages, first)} if given else set()
+    return [finding for finding in given if (finding.turn.position, finding.quote) not in holding]
 
 
 def open_problems(messages: Sequence[Message]) -> list[str]:

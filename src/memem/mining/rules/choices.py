@@ -24,7 +24,8 @@ from memem.mining.rules.wording import (
 
 _PICK = re.compile(
     r"""(?ix)(?:
-      (?:let'?s|lets|we'll|we\ should|i'd)\ (?:also\ |just\ )?(?=use|go\ |stick|switch|migrate|keep)
+      (?:let'?s|lets|we'll|we\ should|i'd)\ (?:also\ |just\ )?
+        (?=use|go\ |stick|switch|migrate|keep\ (?!\w+ing\b))
       |(?:let'?s|lets)\ (?P<vague>do|try)\ |(?:just\ )?(?=use\ |go\ with|stick\ (?:with|to))
       |(?=(?:switch|migrate)\ to)|(?:我们|咱们)?(?:就|还是)?(?=用(?!户|例)|选|采用|改用|换成)
     )(?P<choice>.+)"""

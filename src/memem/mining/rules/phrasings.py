@@ -34,28 +34,50 @@ _INSISTS = (
     r"(?:please |(?:you|we) (?:should |must |need to |have to )?|(?:make|be) sure (?:that )?"
     r"(?:you |we |to )|i (?:want|need|told|asked|expect) you to |i'd like you to |try to )?"
 )
+_TROUBLE = (
+    r"(?:fail(?:ed|ing|ures?)|broken?|crash\w*|hung|hang(?:ing)?|flak\w+|timed out|timeouts?"
+    r"|bug|leak|errors?|outage|deadlock|regression|slowdown|[45]\d\ds)"
+)
 _BUGFIX = (
     r"\broot cause\b[^.]{0,80}?(?:\b(?:is|was|turned out)\b|:)(?!\W*$)|\b(?:was|were) caused by\b"
     r"|\bthe (?:real |actual )?(?:bug|cause|culprit|fix|problem|issue) (?:was|turned out)\b"
-    r"|\b(?:failed|failing|broke|broken|crash\w+|hung|hanging|flaky|timed out)\b[^.]{0,40} because "
+    rf"|\b{_TROUBLE}\b[^.]{{0,40}} (?:because|due to|(?:was|came) down to) "
+    rf"|\b{_TROUBLE} (?:came|stemmed) from (?!line\b)|^(?:figured it out|found it)\b.* because "
+    rf"|^what (?:fixed|solved|caused) .{{2,30}} was |^the reason .{{0,40}}\b{_TROUBLE} was "
+    rf"|\b{_TROUBLE} was .{{5,80}}\bfixed by |原因找到了"
     r"|^(?:(?:i|we) )?(?:fixed|solved) (?!it\b|th(?:is|at)\b).{3,60} by \w+ing\b"
-    r"|^(?:it )?turn(?:s|ed) out |\b(?:crash|bug|error|failure|hang|leak) happen\w+ because "
-    r"|(?:根因|根本原因)(?:就?是|在于|为|[：:])|问题出在|^原因是|的原因是|是因为.{2,60}(?:导致|造成|引起)"
+    r"|^(?:it )?turn(?:s|ed) out "
+    r"|(?:根因|根本原因)(?:就?是|在于|为|[：:])|问题出在|^原因是|的原因是"
+    r"|是.{2,60}(?:导致|造成|引起)的"
+    r"|是因为.{2,60}(?:导致|造成|引起)|(?:失败|报错|崩溃|超时|卡死|乱码|泄漏|白屏|挂了"
+    r"|变慢)，?是(?:因为|由于)"
 )
 _DECISION = (
     r"(?:\b(?:we|i|the team)(?:'?ve| have| has)? (?:\w+ly |just |all |also |already )?|^|^it was )"
     r"(?:decided|settled on|landed on|agreed (?:on|that|to)|opted|standardi[sz]ed on|went with"
+    r"|voted (?:to|for|against)|committed to \w+ing|ruled out"
     r"|ended up (?:going with|using|choosing))\b"
     r"|\b(?:we|i|the team)(?:'?ve| have| has)? (?:\w+ly |just |all |also )?"
     r"(?:chose|chosen|picked(?! up)|adopted|agreed(?! with)"
-    r"|(?:switched|migrated|moved) (?:from|to|off))\b"
+    r"|(?:switched|migrated|moved) (?:(?:the|our) \w+ )?(?:from|to|off|away))\b"
+    r"|^going with \S+ .*\b(?:instead|over|because|since|for)\b|\bwe won'?t (?:be )?(?:us|support)"
+    r"|\bwe(?:'?ve| have)? (?:rejected|dropped|ditched|abandoned|replaced|kept) (?!it\b|th[ia])"
+    r".{2,60} (?:because|since|in favou?r of|with|for) "
+    r"|^let'?s (?:standardi[sz]e on|settle on|agree (?:that|to|on)|adopt|make it a rule)\b"
+    r"|^(?!there|here|so|as|what|how)[\w.+-]+(?: [\w.]+)? it is(?:,| then,) .{10}"
     r"|\bwe(?:'re| are|'ll| will) (?:not |never )?(?:going with|go with|stick(?:ing)? (?:with|to)"
-    r"|switching to|moving to"
+    r"|(?:switching|moving|migrating) (?:\w+ ){0,2}(?:to|off|from)|staying (?:on|with)"
+    r"|(?:dropping|ditching|adopting|keeping|deprecating|standardi[sz]ing)(?! into| it"
+    r"| th[ia]| you)"
     r"|(?:going to |be )?(?:use|using|store|keep|support|stay|standardi[sz]e))"
     r"\b|\b(?:the|our|my) (?:final )?decision (?:is|was)\b|\bmade up my mind\b"
     r"|(?:我们|我|团队|最终|最后|已经?|^|，)(?:就|还是)?(?:决定|选定|敲定|商定|商量好|说好"
     r"|确定[采使]?用|定了)"
-    r"|(?:我们|我|团队|最终|最后)(?:就|还是)?(?:选了|选择了?|采用)|定下来|就(?:这么|这样)?定"
+    r"|(?:我们|我|团队|最终|最后)(?:就|还是)?(?:选了|选择了?|采用|放弃了?)"
+    r"|(?:最终|最后)(?:还是)?用|定为"
+    r"|^(?:经过|和.{1,8})(?:讨论|商量|评估)[^，]{0,4}，"
+    r"|^[^，这那你我]{2,10}(?:就|还是)(?:用|选) ?[A-Za-z]"
+    r"|定下来|就(?:这么|这样)?定"
 )
 _PREFERENCE = (
     r"\b(?:i|we)(?:'d| would)? (?:\w+ly |much |always |do )?(?:prefer|rather)\b|^prefer\b"
@@ -73,19 +95,25 @@ _CONVENTION = (
     r"|\b(?:from now on|from here on|going forward)\b|^in (?:the )?future\b|^next time,? (?!i\b)"
     r"|\b(?:must|should) (?:always|never)\b|\b(?:our|the) (?:convention|rule|policy|standard) is\b"
     rf"|^{_SCOPE}we (?:only |don't |do not )?use\b|\bby convention\b"
-    r"|\bplease (?:always|never)\b|^(?:every time|whenever) you\b"
-    r"|^we (?:only |don'?t |do not )?(?:support|allow|deploy|release|store|follow|host|target) "
-    r"|^(?:all|every) [\w ]{2,30} should (?!pass|work)|^i want (?:all|every) [\w ]{2,30} to "
-    r"|^(?!the|this|that)(?:\w+ ){0,2}\w+s should (?:follow|use|have|go|live|stay|be \w+ed)\b"
+    r"|\bplease (?:always|never)\b|^(?:every time|each time|any ?time|whenever) you\b"
+    r"|\bunder no circumstances\b|\b(?:as a (?:general )?rule|rule of thumb|at all times)\b"
+    r"|^it(?:'s| is) (?:\w+ )?(?:important|essential|critical) (?:that|to) .*\b(?:always"
+    r"|never|all)\b"
+    r"|^i want (?:all|every) [\w ]{2,30} to "
     r"|, never (?:in|on|from|with|by|to)\b|^stop (?!using)\w+ing \S+ \S"
     r"|^(?:tests|migrations|builds|releases) (?:are )?(?:run|made|done) (?:with|via|through)\b"
     r"|绝对不|，(?:别|不要)用|^(?:不要|别)在.{1,10}[里中]"
     r"|^no [\w -]{3,40} (?:in this (?:repo\w*|project|codebase)|anywhere|ever)\b"
     r"|(?:^|[，,]|我们|你|项目里?)(?:以后|今后|从现在[起开]|从今)(?!再)|以后都|一律|永远不?要"
-    r"|千万[不别]|禁止|严禁|统一[使采]?用|始终|每次.{1,30}都[要得先]|^我们[^，。]{0,10}用|^总是[用要先]"
-    r"|^(?:提交|发布|部署|上线|合并|推送)[^，。]{0,6}前[，,]?(?:要|都要|一定要)?先|^[^，。]{2,12}时[，,]?确保"
+    r"|千万[不别]|禁止|严禁|统一[使采]?用|始终|每次.{1,30}都[要得先]|^我们[^，。]{0,10}用"
+    r"|^总是[用要先]"
+    r"|^(?:提交|发布|部署|上线|合并|推送)[^，。]{0,6}前[，,]?(?:要|都要|一定要)?先"
+    r"|^[^，。]{2,12}时[，,]?确保"
 )
-_CHANGED = r"\b(?:is|are) now\b|\bno longer\b|\bnow \w+s\b|现在(?:是|改|用)|已经?改[成为]"
+_CHANGED = (
+    r"\b(?:is|are) now\b|\bno longer\b|\bnow \w+s\b"
+    r"|(?<![想要])现在(?:是|改[成为用]|用)|已经?改[成为]"
+)
 # The first that matches gives the type.
 _EXPLICIT = {
     "bugfix": re.compile(f"(?i){_BUGFIX}"),
@@ -109,7 +137,10 @@ HOW_TO = re.compile(
 OBLIGATION = re.compile(
     r"(?i)^(?!there\b|you must be\b|something\b).*\w must\b|必须|一定要|务必|不得"
 )
-FLAG = re.compile(r"(?i)(?:heads up|important|fyi|note)[,:]|注意[：:，]|my name is ")
+FLAG = re.compile(
+    r"(?i)(?:heads up|important|fyi|note|(?:just )?so you know|for (?:the record|context))[,:]"
+    r"|be aware\b|(?:注意|提醒一下|说明一下)[：:，]|my name is "
+)
 DECLARATION = re.compile(
     r"(?i)(?:the|our|all|every|each|this (?:project|repo|app|service))(?: [\w`./-]+){0,5}? "
     r"(?:is|are|uses?|runs?|lives?|listens?|writes?|stores?|expires?|requires?|deploys?|needs)\b"

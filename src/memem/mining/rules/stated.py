@@ -7,6 +7,7 @@ from memem.mining.rules import phrasings
 from memem.mining.rules.cues import Cue
 from memem.mining.rules.exchange import Turn
 from memem.mining.rules.finding import Finding
+from memem.mining.rules.habits import habit_type
 from memem.mining.rules.phrasings import LABEL, REMEMBER, REMEMBER_AFTER, explicit_type
 from memem.mining.rules.prose import Sentence, is_chinese, length
 from memem.mining.rules.wording import (
@@ -36,7 +37,8 @@ _POINTS_ONLY = re.compile(
     r"|the (?:\w+ one|former|latter)|(?:the \w+ option|option \w)\W*$)"
     r"|\b(?:use|you (?:just )?\w+ed) it\b"
     r"|\b(?:hate|like|in) this (?!project|repo|codebase|team|app)\w+\W*$"
-    r"|这个(?:文件|地方|函数)"
+    r"|这个(?:文件|地方|函数)|\byou just \w+ed\b|\byour (?:last|latest|previous) |你刚才"
+    r"|\bto the next \w+\W*$"
 )
 # A statement needs one word beyond these, or it is about the conversation and not the project.
 _SMALL_TALK = """break lunch take back minute side sorry wrong right correct step next later move
@@ -52,6 +54,7 @@ _DECIDED = re.compile(
 _COMMISSION = re.compile(
     r"(?i)(?:please )?(?:build|write|create|implement|add)\b|请?(?:帮我|写|实现)"
 )
+_COMPLAINT = re.compile(r"(?i)\b(?:but|twice|wrong|broken|crash\w*|fail\w*)\b|但|报错|失败|很久")
 _DENYING_LEAD = re.compile(r"(?i)(never|don'?t|do not|avoid|不要|禁止)[\w ]{0,20}[:：]$")
 _AMENDS = re.compile(r"(?i)(?:actually|correction|更正|其实)")
 _ALTERNATIVE = re.compile(r"(?i)(?:instead,? |just )?use |[改请]?用")
@@ -142,17 +145,21 @@ def _classify(turn: Turn, sentence: Sentence, words: str, interrupts: bool) -> t
         return ("", 0) if points_back(bare) or sentence.has(Cue.FAILURE) else ("fact", 4)
     if sentence.has(Cue.EVERYWHERE) and re.match(r"(?i)(?:in|for|across)\b|[在对所任不无]", bare):
         return "preference", 4
-    if points_back(_OWN_PROJECT.sub("X", bare)) or length(bare) < 4:
+    if points_back(_OWN_PROJECT.sub("X", bare)) or length(bare) < 3:
         return "", 0
     obliges = phrasings.OBLIGATION.search(bare) or (interrupts and sentence.has(Cue.NECESSITY))
-    if obliges and not sentence.depth and not _COMMISSION.match(turn.sentences[0].text):
+    is_specification = sentence.depth or _COMMISSION.match(turn.sentences[0].text)
+    if obliges and not is_specification:
         return "convention", 3
     passing = sentence.has(Cue.STATUS, Cue.FAILURE) or re.search(r"(?i)\b(?:i|you)\b|[我你]", bare)
     if (flag := phrasings.FLAG.match(sentence.text)) and (not passing or "name" in flag[0]):
         return "fact", 3
-    specific = names(words) or interrupts or _OWN_PROJECT.match(bare)
+    specific = names(words) or interrupts or _OWN_PROJECT.match(bare) or " is called " in bare
     declares = phrasings.DECLARATION.match(bare) and specific and _is_settled(sentence, bare)
-    return ("fact", 3) if declares else ("", 0)
+    if declares:
+        return "fact", 3
+    reports = sentence.has(Cue.STATUS, Cue.UNSOLVED) or _COMPLAINT.search(bare)
+    return ("", 0) if is_specification or reports else (habit_type(bare), 3)
 
 
 def _is_buried(turn: Turn, sentence: Sentence) -> bool:

@@ -31,7 +31,8 @@ _FRAME = re.compile(
     r"""(?ix)(?:
       you(?:'re|\ are)\ (?:absolutely\ )?right(?:\ that\ |\ ?[-–—,:]\ ?)
       |(?:now\ )?i\ (?:see|found|understand)(?:\ it|\ the\ \w+)?(?:\ now)?(?:\ [-–—]\ |[:,]\ |—)
-      |found\ (?:it|the\ \w+)(?:\ [-–—]\ |[:,]\ |—)|i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
+      |(?:found\ (?:it|the\ \w+)|figured\ it\ out)(?:\ [-–—]\ |[:,]\ |—)
+      |i\ was\ wrong[^,:—-]{0,40}[,:—-]\ ?
       |(?:that|there|here)'s\ (?:it|the\ \w+)(?:\ [-–—]\ |:\ |—)|oh\ no,[ ]
       |i\ (?:can\ see|see|notice|noticed|found)\ (?:[\w\ ]{1,30}\ )??that[ ]
       |i\ can\ see\ (?=.{25})|since\ (?=[^,]*$)

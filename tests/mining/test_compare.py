@@ -135,3 +135,24 @@ def test_a_huge_text_is_compared_whole():
     text = "word " * 2_000_000
     one, other = (Candidate(title="Log", body=text + end) for end in "ab")
     assert compare(one, other) is Relation.UNRELATED
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            "大沙东站：车站于2009年启用，模式为地下岛式。",
+            "大沙地站：车站于2009年启用，模式为地下岛式。",
+        ),
+        ("大沙东站：默认使用岛式站台。", "大沙地站：默认使用岛式站台。"),
+        ("订单服务A的数据库是MySQL。", "订单服务B的数据库是MySQL。"),
+        ("Depot in north Leeds: the mode is manual.", "Depot in south Leeds: the mode is manual."),
+    ],
+)
+def test_notes_that_differ_in_what_they_are_about_do_not_conflict(one, other):
+    assert not conflicts(said(one), said(other))
+
+
+def test_values_under_one_label_still_conflict():
+    assert conflicts(said("大沙东站：站台长度是120米。"), said("大沙东站：站台长度是140米。"))
+    assert conflicts(said("Uploads: the limit is 60."), said("Uploads: the limit is 72."))

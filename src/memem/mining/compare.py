@@ -42,6 +42,8 @@ _ADDITIVE = re.compile(
     r"(?i)\b(?:also|too|as well|supports?|accepts?|includes?|handles?|has|have|contains?|allows?"
     r"|needs?|requires?|depends?|imports?|calls?|exposes?|shows?|can)\b|也|还|支持|包含|新增"
 )
+_HEADING = re.compile(r"[^:]{1,40}:(?![\d/])")
+_CHINESE_SUBJECT = re.compile(r"[^,]{1,20}?(?=是|为|位于|使?用|的)")
 _USES = re.compile(r"(?i)\bus(?:es?|ing)\b|用")
 _CODE = re.compile(r"(?m)^\s*(?:def|class|function|return)\b.*[:;{)]\s*$|^```")
 _OPPOSITES = """enabled disabled | on off | true false | allowed forbidden | required optional
@@ -244,8 +246,13 @@ def _changes_value(new: Claim, old: Claim, *, doubtful: bool = False) -> bool:
 def _is_label(claim: Claim, place: int, size: int) -> bool:
     """Whether the differing words tell which thing is meant, as 12 does in "Service 12 is up"."""
     word, rest = claim.words[place], claim.words[place + size :]
+    if (heading := _HEADING.match(claim.text)) and place < len(parse(heading[0]).words):
+        return True
     if not claim.text.isascii():
-        return place == 0 and claim.change_at is None
+        # Words are single characters here, so a name may differ at any place before its verb.
+        subject = _CHINESE_SUBJECT.match(claim.text)
+        within = len(parse(subject[0]).words) if subject else 1
+        return place < within and claim.change_at is None
     if word.link in ("for", "in", "of") and word.kind == "number" and not rest:
         return True
     if word.link or claim.change_at:

@@ -108,6 +108,11 @@ def test_the_result_is_found_after_other_output(wrapping, fake_claude):
     assert ask() == {"lessons": []}
 
 
+def test_a_wrapper_may_print_only_the_answer(fake_claude):
+    fake_claude(f"print({json.dumps({'lessons': []})!r})")
+    assert ask() == {"lessons": []}
+
+
 def test_a_named_claude_that_is_missing_is_reported_and_costs_nothing(settings):
     assert "not on PATH" in str(failure())
     assert usage(settings).total.calls == 0

@@ -45,6 +45,7 @@ _SYMPTOMS: dict[Kind, str] = {
     "setup": r"unknown option|not found|no such file",
     "malformed": r"structured.output",
 }
+_RESULT_KEYS = ("type", "subtype", "is_error", "result", "structured_output", "stop_reason")
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -114,6 +115,8 @@ def _read(finished: subprocess.CompletedProcess[str]) -> Reply:
         if finished.returncode:
             raise _from_words(said or f"claude exited with status {finished.returncode}")
         raise ModelError("malformed", said or "claude printed nothing")
+    if not finished.returncode and result.keys().isdisjoint(_RESULT_KEYS):
+        return Reply(json.dumps(result))  # a wrapper script that prints only the answer
     structured = result.get("structured_output")
     text = str(result.get("result") or "") if structured is None else json.dumps(structured)
     usage = result["usage"] if isinstance(result.get("usage"), dict) else {}

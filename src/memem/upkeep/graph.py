@@ -12,6 +12,7 @@ from memem.vault.note import GLOBAL, Note
 _EVERY_STATUS = Filter(superseded=True)
 # Mermaid refuses to draw more than 500 edges, and nobody can read that many.
 MOST_NODES = 150
+_SHAPES = {"project": ("{{", "}}"), "episode": ("([", "])")}
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def of_project(store: Store, project: str | None) -> Graph:
     """The newest memories of one project, or of all, with their episodes."""
     names = None if project is None else store.projects.named(project).names
     where = Filter(projects=names, superseded=True)
-    notes = {}
+    notes: dict[str, Note] = {}
     for note in store.index.select(where, MOST_NODES):
         notes |= {note.id: note} | {other.id: other for other, _ in _outgoing(store, note)}
     return _graph(store, list(notes.values()), max(0, store.index.count(where) - MOST_NODES))
@@ -68,7 +69,7 @@ def to_mermaid(graph: Graph) -> str:
         title = shorten(node.title, 60) + " (stale)" * node.stale
         # Entity codes keep a title from being read as Mermaid, Markdown or HTML.
         label = re.sub(r"[^\w ,.…()/=+'-]", lambda mark: f"#{ord(mark[0])};", title)
-        opening, closing = {"project": ("{{", "}}"), "episode": ("([", "])")}.get(node.type, "[]")
+        opening, closing = _SHAPES.get(node.type, ("[", "]"))
         lines.append(f'    {names[node.id]}{opening}"{label}"{closing}')
     for edge in graph.edges:
         arrow = "-.->" if edge.kind in ("episode", "project") else f"-->|{edge.kind}|"

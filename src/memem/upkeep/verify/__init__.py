@@ -140,7 +140,8 @@ def _check_paths(
     tree: WorkingTree, note: Note, names: Names, recorded: dict[str, str]
 ) -> tuple[list[str], dict[str, str]]:
     """The reasons why the note is stale, and the new path of each file that was renamed."""
-    gone, renamed = [], {}
+    gone: list[str] = []
+    renamed: dict[str, str] = {}
     for written in names.paths:
         name = tree.inside(written)
         if not name or tree.has(name):

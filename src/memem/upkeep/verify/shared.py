@@ -34,7 +34,7 @@ def record_code(settings: Settings, checkout: Checkout, note: Note) -> list[str]
 def recorded_code(note: Note) -> dict[str, str]:
     """Each name that existed when the note was shared, with the start of its blob's hash."""
     document = parse_document(files.decode(files.read_bytes(note.path) or b""))
-    recorded = {}
+    recorded: dict[str, str] = {}
     for entry in document.items(PROPERTY):
         name, _, blob = entry.rpartition("@")
         recorded |= {name: blob} if len(blob) == 12 and blob.isalnum() else {entry: ""}

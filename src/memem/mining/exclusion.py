@@ -29,8 +29,13 @@ class Exclusions:
 
             self._top = str(ignore_file.parent)
             lines = files.decode(ignore_file.read_bytes()).splitlines()
-            patterns = [line for line in lines if line.strip() and not line.startswith("#")]
-            self._ignored = GitIgnoreSpec.from_lines(patterns or ["*"])
+            try:
+                self._ignored = GitIgnoreSpec.from_lines(
+                    [*filter(None, map(_pattern, lines))] or ["*"]
+                )
+            except (ValueError, re.error) as error:
+                self.reason = f"{ignore_file} has a line that cannot be read ({error}); correct it"
+                return
             folder = relative(f"{os.path.realpath(session.cwd)}/", self._top)
             # A name that no pattern spells out is matched only when the whole folder is.
             if self._ignored.match_file(f"{folder}\N{SNOWMAN}"):
@@ -43,6 +48,12 @@ class Exclusions:
         words = [message.text] if message.role == "edit" else re.findall(r"[\w./-]+", message.text)
         paths = {relative(word.rstrip("."), self._top) for word in words if re.search("[./]", word)}
         return any(self._ignored.match_file(path) for path in paths if len(path) < 500)
+
+
+def _pattern(line: str) -> str:
+    """Git matches nothing with an indent, a trailing comment, `./` or `\\`, which would leak."""
+    line = re.sub(r"(?:^|\s)#.*", "", line).strip()
+    return re.sub(r"^(!?)\./", r"\1/", re.sub(r"\\(?![#! \[\]])", "/", line))
 
 
 def _matching_glob(settings: Settings, session: Session, project: Project) -> str:

@@ -67,6 +67,8 @@ class Projects:
                 page = Path(os.fsdecode(file))
                 pages[file] = Project(printable(page.stem), page)
             if kind in IDENTITY_KEYS:
+                # People paste the address that `git remote -v` prints.
+                value = normalise_remote(value) if kind == "remotes" else value
                 pages[file] = pages[file].including(kind, value)
         return list(pages.values())
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 USER_SECTIONS = ("Preferences", "Conventions", "Environment")
 PROJECT_SECTIONS = ("Identity", "Stack & Structure", "Conventions")
 
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)")
+_BULLET = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+|[•·・–]\s*|\d+、|-(?=\w))(?:\[[ xX]\]\s+)?(\S.*)")
 _SOURCE = re.compile(r" ?\(\[\[[^\[\]]*\|source\]\]\)\s*$")
 
 
@@ -59,6 +59,8 @@ def bullets_in(text: str) -> list[Bullet]:
         elif bullet := _BULLET.match(line):
             words = restore(_SOURCE.sub("", bullet[1])).strip()
             bullets.append(Bullet(section, words, _source_of(line)))
+        elif section in (*USER_SECTIONS, *PROJECT_SECTIONS) and line[:1].isalnum():
+            bullets.append(Bullet(section, restore(line).strip()))  # typed without a bullet
     return bullets
 
 

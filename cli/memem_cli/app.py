@@ -66,7 +66,9 @@ def run(arguments: list[str]) -> None:
     except MememError as error:
         _fail(str(error))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See `memem --help`.", error.exit_code)
+        cause = error.format_message()
+        stop = "" if cause.endswith((".", "?")) else "."
+        _fail(f"{cause}{stop} See `memem --help`.", error.exit_code)
     except typer.Abort:
         _fail("Stopped.")
     except OSError as error:

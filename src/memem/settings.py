@@ -126,7 +126,8 @@ def read_config(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(files.decode(data))
     except (ValueError, RecursionError) as error:
-        raise MememError(f"{path} is not valid TOML ({error}); correct that line.") from None
+        remedy = "correct that line. Text goes in straight quotes, a Windows path in single ones."
+        raise MememError(f"{path} is not valid TOML ({error}); {remedy}") from None
 
 
 def known(name: str, origin: str) -> str:
@@ -158,6 +159,8 @@ def parse(name: str, raw: object, origin: str) -> Any:
         if text in CHOICES[name]:
             return text
         wanted = "one of " + ", ".join(filter(None, CHOICES[name]))
+        if name == "llm" and text and text in CHOICES["llm_preset"]:
+            wanted = f"llm_preset = {text} instead"
     elif isinstance(raw, str | Path):
         return text
     else:

@@ -60,6 +60,8 @@ def command(
             return not unanswered
         return typer.confirm("Let the model read them?", err=True)
 
+    from memem.transcripts.catalog import find_files
+
     with closing(_ProgressBar()) as bar:
         report = memory.mine(
             None if everything else paths or [],
@@ -68,6 +70,8 @@ def command(
             approve=approve if everything or again else None,
             progress=bar.show,
         )
+    for path in (path for path in paths or () if not find_files(path)):
+        warn(f"There is no transcript in {path}; `memem mine --all` looks where clients keep them.")
     for problem in report.problems:
         warn(problem)
     if as_json:
@@ -151,7 +155,8 @@ def _print_changes(report: "MiningReport") -> None:
         f"{count(len(report.added), 'new memory', 'new memories')}{others}.",
         "bold",
     )
-    say(f"`memem list` shows them; `memem undo {report.operation}` takes them back.", "dim")
+    look = "`memem list` shows them" if report.added else "`memem search` finds what was said"
+    say(f"{look}; `memem undo {report.operation}` takes this run back.", "dim")
 
 
 def _sessions(report: "MiningReport") -> str:

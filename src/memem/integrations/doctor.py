@@ -13,6 +13,7 @@ from memem.integrations.checks import Check
 from memem.integrations.clients.examine import examine_clients
 from memem.llm import consent, ledger
 from memem.llm.backends import BACKENDS
+from memem.mining.model.backlog import backlog
 from memem.mining.pause import paused_since
 from memem.recall import embeddings
 from memem.settings import Settings, variable_for
@@ -126,6 +127,8 @@ def _model(store: Store) -> Iterator[Check]:
         if not ledger.usage(settings).remaining:
             remedy = "Wait for 00:00 UTC, or raise daily_calls."
             yield Check("model", "warning", "Today's calls are used up; its work waits.", remedy)
+        elif failure := backlog(store).last_failure:
+            yield Check("model", "warning", failure, "Run `memem mine` to try again now.")
     if name or not consent.has_consent(settings):
         yield Check("model", "ok", consent.describe(settings))
     else:

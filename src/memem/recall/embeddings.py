@@ -52,7 +52,7 @@ def describe(settings: Settings) -> str:
     if deep:
         parts.append(f"Deep tier: {deep.name}.")
     if not parts:
-        parts.append("None, so recall is lexical.")
+        parts.append("No embedding model is in use, so recall is lexical.")
         problems = problems or ["Set `embedding_model` to match by meaning too."]
     return " ".join(parts + problems)
 

@@ -5,7 +5,7 @@ import pytest
 from memem import Settings
 from memem.errors import MememError
 from memem.transcripts.catalog import HistoryPlaces, find_files, find_history, open_sessions
-from support.transcripts import FORMATS, claude, codex, copilot_events, sample, write
+from support.transcripts import FORMATS, claude, codex, copilot_events, gemini_turn, sample, write
 
 
 def test_history_is_every_clients_transcripts_and_nothing_else(home, settings):
@@ -84,3 +84,20 @@ def test_a_missing_path_or_a_pipe_is_refused(home):
     os.mkfifo(home / "pipe.jsonl")
     with pytest.raises(MememError, match="is not a file"):
         open_sessions(home / "pipe.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("edited", "folder"),
+    [
+        ("/Users/ann/kiln/index.ts", "/Users/ann/kiln"),
+        ("/Users/ann/kiln/src/app/fan.ts", "/Users/ann/kiln"),
+        ("/Users/ann/src/kiln/src/fan.ts", "/Users/ann/src/kiln"),
+        ("C:\\code\\kiln\\tests\\fan.py", "C:\\code\\kiln"),
+        ("fan.ts", ""),
+    ],
+)
+def test_a_session_that_names_no_folder_is_placed_by_what_it_edited(home, edited, folder):
+    call = {"name": "write_file", "status": "success", "args": {"file_path": edited}}
+    messages = [gemini_turn("a", "gemini", "Done.", toolCalls=[call])]
+    path = write(home / "chat.json", {"projectHash": "0", "messages": messages})
+    assert open_sessions(path)[0].cwd == folder

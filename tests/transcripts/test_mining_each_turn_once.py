@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from memem.mining import pipeline
 from memem.vault.episode import parse_episode
 from support import transcripts as samples
 from support.repos import snapshot
@@ -81,3 +82,22 @@ def test_a_session_without_times_is_dated_by_its_file(home, memory):
     memory.mine(path)
     (episode,) = memory.notes(type="episode")
     assert (episode.date, episode.updated[:10]) == ("2023-11-14", "2024-03-09")
+
+
+def test_a_turn_in_one_chat_of_a_database_opens_no_other(home, memory, monkeypatch):
+    def mine(*turns, opened):
+        chats = [[{"type": 1, "text": f"Turn {n}."} for n in range(most)] for most in turns]
+        rows = [
+            [f"composerData:s{n}", {"conversation": chat, "lastUpdatedAt": opened}]
+            for n, chat in enumerate(chats)
+        ]
+        path = sample(home, "cursor-editor", {"cursorDiskKV(key TEXT, value BLOB)": rows})
+        report = pipeline.mine(memory.store, [path], background=True, final=False)
+        path.unlink()
+        return report.messages
+
+    assert mine(1, 1, 1, opened=1) == 3
+    looked_at, capture = [], pipeline.capture
+    monkeypatch.setattr(pipeline, "capture", lambda *a: looked_at.append(a[2].id) or capture(*a))
+    assert mine(1, 2, 1, opened=2) == 1
+    assert looked_at == ["s1"]

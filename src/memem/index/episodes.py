@@ -18,6 +18,16 @@ def captured_position(index: NoteIndex, episode: Note) -> str:
     return _facet(index, row.fetchone()[0], "captured")
 
 
+def reached_positions(index: NoteIndex, positions: list[str]) -> set[str]:
+    """Which of these positions an episode has been captured up to."""
+    rows = index.db.execute(
+        """SELECT value FROM facets
+        WHERE kind = 'captured' AND value IN (SELECT value FROM json_each(?))""",
+        (json.dumps(positions),),
+    )
+    return {value for (value,) in rows}
+
+
 def already_captured(index: NoteIndex, ids: Iterable[str], session: str, project: str) -> set[str]:
     """Which of these messages an episode holds. A fork repeats its parent's."""
     rows = index.db.execute(

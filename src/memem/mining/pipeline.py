@@ -1,7 +1,7 @@
 """Mining, from files to memories: capture each session, then extract from its episode."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from memem.errors import ConflictError, MememError
-from memem.index.episodes import episodes_of, unread_by
+from memem.index.episodes import episodes_of, reached_positions, unread_by
 from memem.llm.claude_command import is_own_session
 from memem.llm.model import Model, open_model
 from memem.mining.capture import capture, uncaptured
@@ -80,6 +80,7 @@ def mine(
     everything: bool = False,
     approve: Callable[[Estimate], bool] | None = None,
     rules_only: bool = False,
+    folders: Mapping[Path, str] | None = None,
 ) -> MiningReport:
     """Capture the transcripts, then read whatever is unread, also what an earlier run left.
 
@@ -91,6 +92,8 @@ def mine(
 
     `rules_only` queues the model's work and leaves it to another run. It is not the same as the
     setting `llm = "none"`, which says that no model is ever to read what is captured.
+
+    `folders` tells where a hook saw each session run, for a transcript that does not say.
     """
     report = MiningReport()
     operation = Operation("mine", f"Mine {count(len(transcripts), 'transcript')}", background)
@@ -104,7 +107,9 @@ def mine(
     new: Counter[str] = Counter()
     for done, path in enumerate(sorted(transcripts, key=_modified), 1):
         sessions = _sessions(store, path, report, background)
-        for session in sessions:
+        if folders and len(sessions) == 1:
+            sessions[0].cwd = sessions[0].cwd or folders.get(path, "")
+        for session in sessions if final else _changed(store, sessions):
             name, added = _name(session), _capture(store, operation, session, report)
             new[name] += added
             if background or not final:
@@ -193,6 +198,13 @@ def _sessions(store: Store, path: Path, report: MiningReport, background: bool) 
         else:
             kept.append(session)
     return kept
+
+
+def _changed(store: Store, sessions: list[Session]) -> list[Session]:
+    """One turn changes an editor's database, which holds hundreds of other sessions too."""
+    ends = [session.end for session in sessions if session.end]
+    reached = store.read(partial(reached_positions, store.index, ends), refresh=False)
+    return [session for session in sessions if session.end not in reached]
 
 
 def _capture(store: Store, operation: Operation, session: Session, report: MiningReport) -> int:

@@ -1,6 +1,7 @@
 """Finds transcripts and recognises their format. A new client is one module and one line here."""
 
 import os
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from itertools import islice
@@ -44,6 +45,10 @@ _COMPANIONS = (
     *("*.compaction.json", "taskHistory.json", "vscode.metadata.json"),
 )
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results", "chatEditingSessions")
+# The last `src`, since people also keep their projects in one.
+_BELOW_A_PROJECT = re.compile(
+    r"[\\/](?:(?:src|lib|app|tests?|docs)[\\/](?!.*[\\/]src[\\/]).*|[^\\/]*)$"
+)
 
 
 def open_sessions(path: Path) -> list[Session]:
@@ -59,7 +64,7 @@ def open_sessions(path: Path) -> list[Session]:
     for reader in READERS:
         if (sessions := reader.sessions(probe)) is not None:
             if len(sessions) == 1 and not sessions[0].cwd and not probe.is_database:
-                sessions[0].cwd = _repository_edited(sessions[0])
+                sessions[0].cwd = _project_edited(sessions[0])
             return sessions
     if _is_just_begun(probe):
         return []
@@ -141,11 +146,17 @@ def _holds_sessions(path: Path) -> bool:
         return False
 
 
-def _repository_edited(session: Session) -> str:
-    """For a session that names no folder: the git repository of the first file it changed."""
+def _project_edited(session: Session) -> str:
+    """For a session that names no folder: the repository of the first file that it changed.
+
+    For a file of another machine: its folder, or the one above its `src` or the like.
+    """
     opening = islice(session.read(Reading()), 200)
-    edited = (message.text for message in opening if message.role == "edit")
-    return places.enclosing(edited, lambda folder: os.path.exists(os.path.join(folder, ".git")))
+    edited = [message.text for message in opening if message.role == "edit"]
+    repository = places.enclosing(edited, lambda top: os.path.exists(os.path.join(top, ".git")))
+    elsewhere = (path for path in edited if not os.path.isdir(os.path.dirname(path)))
+    folders = (_BELOW_A_PROJECT.sub("", path, count=1) for path in elsewhere)
+    return repository or places.enclosing(folders, lambda _: True)
 
 
 def _is_just_begun(probe: Probe) -> bool:

@@ -16,6 +16,7 @@ from memem.transcripts.reader import replayed
 _USER = 1
 # A range, unlike LIKE, uses the index; the table can hold gigabytes.
 _WITH_PREFIX = "FROM cursorDiskKV WHERE key > ?1 || ':' AND key < ?1 || ';'"
+_CONTENT = ("fullConversationHeadersOnly", "conversation", "generatingBubbleIds", "status")
 
 
 def sessions(path: Path) -> list[Session] | None:
@@ -31,7 +32,7 @@ def sessions(path: Path) -> list[Session] | None:
                 continue
             if opening := next(_bubbles(connection, name, composer), None):
                 cwd = _cwd(composer, opening) or workspaces().get(name, "")
-                found.append(_session(path, name, cwd))
+                found.append(_session(path, name, cwd, _end(connection, name, composer)))
     return found
 
 
@@ -80,13 +81,14 @@ def _bubbles(connection: sqlite3.Connection, name: str, composer: Record) -> Ite
         yield from records(composer.get("conversation"))
 
 
-def _session(path: Path, name: str, cwd: str) -> Session:
-    def version() -> str:
-        with database.connected(path) as connection:
-            query = f"SELECT count(*), total(length(value)) {_WITH_PREFIX}"
-            size = connection.execute(query, [f"bubbleId:{name}"]).fetchone()
-            return digest(str(size), str(_value(connection, f"composerData:{name}")))
+def _end(connection: sqlite3.Connection, name: str, composer: Record) -> str:
+    """It sorts later as the chat grows, and stays the same when the chat is only looked at."""
+    query = f"SELECT count(*), total(length(value)) {_WITH_PREFIX}"
+    bubbles, size = connection.execute(query, [f"bubbleId:{name}"]).fetchone()
+    return f"{size:012.0f}-{digest(name, str(bubbles), str([*map(composer.get, _CONTENT)]))}"
 
+
+def _session(path: Path, name: str, cwd: str, end: str) -> Session:
     def messages(_: Reading) -> list[Message]:
         with database.connected(path) as connection:
             composer = database.record(_value(connection, f"composerData:{name}"))
@@ -105,7 +107,7 @@ def _session(path: Path, name: str, cwd: str) -> Session:
             for message in maker.make(said, time or (None if index else start))
         ]
 
-    return Session("cursor", name, path, replayed(version, messages), cwd)
+    return Session("cursor", name, path, replayed(lambda: end, messages), cwd, end=end)
 
 
 def _said(bubble: Record) -> list[Said]:

@@ -39,6 +39,8 @@ class Session:
     remote: str = ""
     """The git remote, where the client records it."""
     unattended: bool = False
+    end: str = ""
+    """Where one file holds many sessions: the position that reading this one would reach."""
 
 
 @dataclass

@@ -108,8 +108,9 @@ def _session(connection: sqlite3.Connection, path: Path, row: Record) -> Session
         maker = Messages(name)
         return maker.make(said[:1], first(row, "created_at", "updated_at")) + maker.make(said[1:])
 
-    version = digest(str(row["updated_at"]), str(row["size"]))
-    return Session("zed", name, path, replayed(lambda: version, messages), cwd, remote)
+    # The time goes first, so that a later position sorts later.
+    end = re.sub(r"\D", "", str(row["updated_at"])) + f"-{digest(name, str(row['size']))}"
+    return Session("zed", name, path, replayed(lambda: end, messages), cwd, remote, end=end)
 
 
 def _sessions(probe: Probe) -> list[Session] | None:

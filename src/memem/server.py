@@ -140,6 +140,8 @@ _TABLE: dict[str, Callable[[list[str]], Commands] | Retired] = {
     "--rebuild-playbooks": Retired("project pages replace playbooks; `memem dream` refreshes them"),
     "--migrate-schema": Retired("old notes work as they are; `memem migrate` brings the rest"),
     "--install-cron": Retired("use `memem install claude` for hooks, or `memem watch`", 2),
+    "hooks install": Retired("use `memem install CLIENT`", 2),  # these two are Cortex's
+    "hooks uninstall": Retired("use `memem uninstall CLIENT`", 2),
     "--record-lesson": Retired("state the correction with `memem save`", 2),
 }
 

@@ -72,7 +72,13 @@ def test_old_arguments_work(old, cents, arguments, printed):
 
 
 def test_a_retired_flag_names_a_command_that_exists(old):
-    for name in ("--install-cron", "--record-lesson", "eval export", "--eval replay"):
+    for name in (
+        "--install-cron",
+        "--record-lesson",
+        "eval export",
+        "--eval replay",
+        "hooks install",
+    ):
         code, output = old(*name.split())
         assert (code, "is retired" in output) == (2, True)
         assert old(output.split("`memem ")[1].split("`")[0].split()[0], "--help")[0] == 0

@@ -351,3 +351,30 @@ def test_the_command(cli, adrs):
     assert "would migrate 4 notes" in preview
     report = json.loads(cli("migrate", "--from", "adr", adrs, "--apply", "--json").stdout)
     assert {note["project"] for note in report["notes"]} == {"mill"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind"),
+    [
+        ("--from ./CLAUDE.md", "rules"),
+        ("--from claude CLAUDE.md", "rules"),
+        ("--from instructions", "rules"),
+        ("CLAUDE.md", "rules"),
+        ("--from docs/records/", "adr"),
+        ("--from ADRs docs/records", "adr"),
+        ("docs/records", "adr"),
+        ("--from .cortex", "cortex"),
+        ("--from auto_memory kept", "claude"),
+        ("--from kept", "claude"),
+        ("--from notes.jsonl", "jsonl"),
+    ],
+)
+def test_a_source_is_known_by_any_natural_name_or_by_its_path(cli, repo, typed, kind):
+    write(repo / "CLAUDE.md", "Never fire wet clay.\n")
+    write(repo / "docs/records/0001-gas.md", "# Fire by gas\n\nIt is even.\n")
+    write(repo / ".cortex/decisions.md", DECISIONS)
+    write(repo / "kept/MEMORY.md", "The kiln is blue.\n")
+    write(repo / "notes.jsonl", '{"body": "Glaze twice."}\n')
+    report = json.loads(cli("migrate", *typed.split(), "--json", cwd=repo).stdout)
+    assert report["source"] == kind
+    assert report["notes"]

@@ -1,6 +1,7 @@
 """`migrate`: bringing in what other tools remember. A new source is a module and a line here."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -23,12 +24,23 @@ _READERS: dict[str, Callable[[Run, Path | None], Iterable[Found]]] = {
     "jsonl": exported.read,
 }
 KINDS = tuple(_READERS)
-_OTHER_NAMES = {
-    **dict.fromkeys(("2.9", "memem-2.9", "legacy"), "memem"),
-    **dict.fromkeys(("auto-memory", "claude-memory", "claude-code"), "claude"),
-    **dict.fromkeys(("claude.md", "claude-md", "agents.md", "agents-md", "agents"), "rules"),
-    **dict.fromkeys(("adrs", "madr"), "adr"),
-    **dict.fromkeys(("json", "export"), "jsonl"),
+# What people call each kind, without its spaces and punctuation.
+_NAMES = {
+    "memem": r"memem|(memem)?v?2(9\d*)?|legacy",
+    "cortex": r"cortex(memory|store)?",
+    "claude": r"claude(code)?|(claude(code)?)?(auto)?memory(md)?",
+    "rules": r"rules?(files?)?|instructions?|(agents|gemini)(md)?|claude(local)?md",
+    "adr": r"m?adrs?|decisions",
+    "jsonl": r"json(l|lines)?|ndjson|export",
+}
+# How each is known by a file's name, or by one in a folder. The first that fits wins.
+_SIGNS = {
+    "memem": r"transcript_fts\.db|\.mined_sessions|\.offsets",
+    "cortex": r"\.cortex",
+    "claude": r"memory\.md",
+    "adr": r"(adr\W?)?\d{3,4}\W.*\.md",
+    "rules": r"(.*\.)?(claude|agents|gemini)(\.local)?\.md|.*\.mdc|\.\w+rules",
+    "jsonl": r".*\.jsonl",
 }
 
 
@@ -41,10 +53,7 @@ def migrate(
     exclude: Iterable[str],
     apply: bool,
 ) -> MigrationReport:
-    kind = _OTHER_NAMES.get(kind.strip().lower(), kind.strip().lower())
-    if kind not in _READERS:
-        kinds = ", ".join(KINDS)
-        raise MememError(f"Unknown source {kind!r}; use --from KIND PATH, with one of {kinds}.")
+    kind, paths = _source(kind, paths)
     for path in paths:
         if not path.exists():
             raise MememError(f"{path} does not exist; check the path.")
@@ -64,3 +73,30 @@ def migrate(
     if apply:
         refresh_as_part_of(store, run.report.operation)
     return run.report
+
+
+def _source(name: str, paths: Sequence[Path]) -> tuple[str, Sequence[Path]]:
+    """The kind and the paths, also from `--from PATH` and from a path alone."""
+    kind = _first(_NAMES, [re.sub(r"[\W_]", "", name)])
+    is_path = not kind or bool(re.search(r"[./\\]", name))
+    if is_path and not paths and os.path.exists(name):
+        kind, paths = _kind_of(Path(name)) or kind, [Path(name)]
+    elif paths and (kind == "memem" or (kind == "claude" and paths[0].is_file())):
+        found = _kind_of(paths[0])
+        kind = found if found and (kind == "memem" or found == "rules") else kind
+    if not kind:
+        kinds = ", ".join(KINDS)
+        raise MememError(f"Unknown source {name!r}; use --from KIND PATH, with one of {kinds}.")
+    return kind, paths
+
+
+def _kind_of(path: Path) -> str:
+    held = [*path.glob(".*"), *path.glob("*.md"), *path.glob("*.db")] if path.is_dir() else []
+    return _first(_SIGNS, [entry.name for entry in (path, *held)])
+
+
+def _first(patterns: dict[str, str], names: list[str]) -> str:
+    for kind, pattern in patterns.items():
+        if any(re.fullmatch(pattern, name.lower()) for name in names):
+            return kind
+    return ""

@@ -67,6 +67,7 @@ def notes_in(text: str, source: Path, project: Project, more: dict[str, Value]) 
         governing = [heading for heading in headings if _GOVERNING.search(heading)]
         topic = re.sub(r" \(.*\)$", "", headings[-1])
         topic = "" if re.fullmatch(_GENERIC_HEADING, topic) else topic
+        keys = [h[:60] for h in headings[-2:-1] if h and not re.fullmatch(_GENERIC_HEADING, h)]
         if governing and section.text:
             lead = " / ".join(dict.fromkeys([*governing, headings[-1]]))
             bodies = [f"{lead}:\n\n{section.text}"]
@@ -81,7 +82,7 @@ def notes_in(text: str, source: Path, project: Project, more: dict[str, Value]) 
                 project=project,
                 source=source,
                 created=modified(source),
-                properties={"keys": [h[:60] for h in headings[-2:-1] if h], **more},
+                properties={"keys": keys, **more},
             )
 
 

@@ -1,5 +1,8 @@
 import json
+import os
+import shutil
 import tempfile
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +15,10 @@ from memem.context.render import tokens
 from memem.upkeep import review
 from memem.upkeep.dream import run
 from memem.upkeep.dream.proposing import MOST_WAITING
+from support.claude import Transcript
 from support.notes import days_ago, put_note
 from support.repos import snapshot
-from support.vaults import dangling_links
+from support.vaults import dangling_links, write
 
 CENTS = "Prices are stored as integer cents."
 
@@ -442,3 +446,34 @@ def test_any_dream_settles_keeps_every_text_and_undoes(notes, safe):
                 assert not safe or now.id == note.id
             memory.undo()
             assert snapshot(vault) == before
+
+
+def test_a_purge_leaves_no_empty_heading_on_a_concept_page(memory, shop, vault):
+    memory.dream(apply=True)
+    memory.purge(type="decision", apply=True)
+    assert "## Decisions" not in (vault / "concepts/authentication (shop).md").read_text()
+
+
+def test_imported_documents_give_no_contradiction_and_no_page_for_their_kind(memory, home, vault):
+    layout = ("`src/routes/` - Pages", "`src/server/` - Handlers", "`src/layers/` - Mocks")
+    rules = "# AGENTS.md\n\n## Key Folders\n\n- " + "\n- ".join(layout)
+    memory.migrate("rules", [write(home / "mill/AGENTS.md", rules)], apply=True)
+    for number, title in enumerate(("Fire by gas", "Glaze twice", "Dry slowly")):
+        write(home / f"mill/adr/000{number}-x.md", f"# {title}\n\n{title}, as agreed.\n")
+    memory.migrate("adr", [home / "mill/adr"], apply=True)
+    memory.dream(apply=True)
+    assert not list(vault.glob("review/*.md"))
+    assert not [*vault.glob("concepts/adr *"), *vault.glob("concepts/AGENTS*")]
+
+
+def test_history_that_was_just_mined_does_not_fade_without_the_state_folder(home, settings, vault):
+    said = "Remember that the kiln log is written to /var/log/kiln.log."
+    path = Transcript(home / "mill", start=datetime(2020, 1, 1, tzinfo=UTC)).user(said).path
+    with Memem.open() as memory:
+        memory.mine(path)
+    shutil.rmtree(vault / "profiles")  # which would spare it too
+    shutil.rmtree(settings.state_dir)
+    with Memem.open() as memory:
+        assert kinds(memory.dream()) == []
+        os.utime(next(vault.glob("episodes/*.md")), (0, 0))
+        assert kinds(memory.dream()) == ["demote"]

@@ -230,16 +230,6 @@ class Journal:
     def changes(self, operation: Operation) -> list[Change]:
         return self._changes("operation = ?", operation.id)
 
-    @_mended
-    def created_by(self, kind: str) -> set[Path]:
-        """The files that operations of this kind have made, as far back as history goes."""
-        rows = self.db.execute(
-            """SELECT path FROM operations JOIN changes ON id = operation
-            WHERE vault = ? AND kind = ? AND NOT length(before_hash)""",
-            (str(self.root), kind),
-        )
-        return {self.root / os.fsdecode(path) for (path,) in _sound(rows, bytes)}
-
     def changes_after(self, change: Change) -> list[Change]:
         """The later changes to the same file."""
         path = os.fsencode(change.path.relative_to(self.root).as_posix())

@@ -39,6 +39,7 @@ write year block flag level source target
 使用 问题 修复 需要 可以 现在 文件 代码 项目 我们 决定 必须 不要 已经
 因为 所以 进行 时候 一个 默认 改为 改成 部分 位于
 """
+_OUR_TAGS = ("mined", "imported", "pending", "adr", "proposed", "draft", "superseded", "deprecated")
 _GRAMMAR = frozenset("的了是在和与或不要用为把被从到有都也就这那个们时后前上下中")
 
 
@@ -144,5 +145,5 @@ def _is_covered(name: str, ids: set[str], other: str, theirs: set[str]) -> bool:
 
 @lru_cache(maxsize=1)
 def _generic() -> frozenset[str]:
-    words = (*_GENERIC.split(), *NOTE_TYPES, "mined", "pending")
+    words = (*_GENERIC.split(), *NOTE_TYPES, *_OUR_TAGS)
     return frozenset((*words, *map(key_of, words)))

@@ -103,8 +103,8 @@ def prune(store: Store, changes: Changes) -> None:
         # The project may have been renamed, or merged into another.
         hub = _HUB.format(hub_link(store.projects.named(page.project).name))
         pruned = _HUB_LINE.sub(hub, pruned)
+        pruned = re.sub(r"(?m)^## .*\n\s*(?=^## |\Z)", "", pruned)
         if start and end and pruned != block and changes.is_inside(page.path):
-            pruned = re.sub(r"(?m)^## .*\n\s*(?=^## |\Z)", "", pruned)
             text = head + start + block + end + tail
             changes.write(page.path, with_generated(text, pruned.replace("\r", "")))
 

@@ -1,6 +1,7 @@
 """Two notes that cannot both be true. The model may settle it; otherwise a person does."""
 
 from memem.upkeep.dream.night import Doubt, Night
+from memem.upkeep.dream.pairs import Pair
 from memem.upkeep.dream.questions import TEXT, Task, numbered
 
 _SETTLE = Task(
@@ -15,7 +16,7 @@ _SETTLE = Task(
 def run(night: Night) -> None:
     for pair in night.each(night.pairs.making_one_claim):
         verdict = night.pairs.verdict(pair)
-        if verdict.corrects or not verdict.conflict:
+        if verdict.corrects or not verdict.conflict or _from_one_document(pair):
             continue
         old, new = sorted(pair[:2], key=night.last_said)
         answer = night.questions.ask(_SETTLE, {"notes": numbered([old, new])})
@@ -28,3 +29,8 @@ def run(night: Night) -> None:
                 night.acted_on.add(answer.key)
         elif said != "both":
             night.doubts.append(Doubt((old,), "it contradicts", keep=new))
+
+
+def _from_one_document(pair: Pair) -> bool:
+    """The items of one rules file read alike, since they share a heading, and all of them hold."""
+    return {(note.source_type, note.created) for note in pair[:2]} == {("import", pair[0].created)}

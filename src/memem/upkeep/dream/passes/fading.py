@@ -1,17 +1,19 @@
 """A passing fact that nobody has used for half a year loses a point of importance."""
 
-from contextlib import closing
+import time
+from contextlib import suppress
 from functools import partial
 
 from memem import clock
+from memem.index.episodes import episodes_of
 from memem.recall.log import read_recalls
 from memem.upkeep.dream.night import Night, label
 from memem.vault.document import Value, parse_document, set_properties
-from memem.vault.journal import Journal
 from memem.vault.note import Note
 from memem.vault.profiles import read_profile
 
 UNUSED_DAYS = 180
+_JUST_MINED_SECONDS = 30 * 86400
 # The longest unused go first. Demoting a whole old vault at once would change no order.
 MOST_A_WEEK = 200
 # Decisions, rules and preferences hold until something replaces them, however seldom they come up.
@@ -21,17 +23,14 @@ _OLD_USE_DATES = ("last_accessed_at", "last_accessed")
 
 def run(night: Night) -> None:
     used = _last_used(night)
-    # Old history that was only just mined has had no chance to be used.
-    with closing(Journal(night.store.settings, night.store.root)) as journal:
-        just_mined = journal.created_by("mine")
     unused = []
     for project, notes in night.by_project():
         in_profile = {bullet.source for bullet in read_profile(night.store.root, project.name)}
         for note in notes:
             last_use = max(note.created, note.updated, used.get(note.short_id, ""))
             can_fade = note.type in _FADING_TYPES and note.importance < 5 and not note.protected
-            is_exempt = note.path.stem in in_profile or note.path in just_mined
-            if can_fade and not is_exempt and clock.days_since(last_use) > UNUSED_DAYS:
+            is_unused = can_fade and clock.days_since(last_use) > UNUSED_DAYS
+            if is_unused and note.path.stem not in in_profile and not _is_just_mined(night, note):
                 unused.append((last_use, note))
 
     room = MOST_A_WEEK
@@ -44,6 +43,14 @@ def run(night: Night) -> None:
             room -= _demote(night, note, max(last_use, said, *map(head.stamp, _OLD_USE_DATES)))
         if not room:
             break
+
+
+def _is_just_mined(night: Night, note: Note) -> bool:
+    """Old history that has only just come into the vault has had no chance to be used."""
+    episodes = episodes_of(night.store.index, note.source_session) if note.mined_by else []
+    with suppress(OSError):
+        return any(time.time() - e.path.stat().st_mtime < _JUST_MINED_SECONDS for e in episodes)
+    return False
 
 
 def _demote(night: Night, note: Note, last_use: str) -> bool:

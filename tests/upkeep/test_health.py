@@ -87,3 +87,17 @@ def test_status_works_before_init_and_says_that_recall_is_lexical(vault, cli):
     assert "lexical" in shown
     assert "Nothing is sent" in shown
     assert not vault.exists()
+
+
+@pytest.mark.parametrize("first", ["", "Sessions are kept in Postgres."])
+def test_junk_that_says_because_does_not_raise_it_either(shop, health, first):
+    with Memem.open(cwd=shop) as memory:
+        if first:
+            memory.save(first, type="decision")
+        before = health()["score"]
+        for word in ("lorem", "ipsum", "dolor"):
+            junk = f"{word}a {word}b {word}c because {word}d {word}e {word}f."
+            memory.save(junk, type="decision", paths=["cart.py"])
+        assert health()["score"] == before
+        memory.save("cart.py sums integer cents, because floats drift a little.", type="decision")
+        assert health()["decisions"] >= 80

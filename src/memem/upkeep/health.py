@@ -1,5 +1,6 @@
 """A health score from 0 to 100. No part counts notes, so piling up junk cannot raise it."""
 
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ _BUSY_FILES = 20
 _MOST_FILES_A_NOTE = 3
 _FEWEST_TERMS = 4
 _STALE_NOTES_FOR_ZERO = 10
+# So that the first decision without a reason does not cost the whole part.
+_DECISIONS_ON_TRUST = 3
 _NOT_WRITTEN_BY_HAND = r"(?i)(\.lock|-lock\.\w+|\.sum|\.min\.\w+|\.snap|\.svg|\.png|changelog\S*)$"
 _REASON = re.compile(
     r"(?i)\b(?:because|since|so that|so (?:we|it|the)|due to|to avoid|in order to|otherwise"
@@ -54,7 +57,7 @@ def health(store: Store, capture: Part) -> Health:
     parts = [
         capture,
         *_coverage(store, notes),
-        _decisions(notes),
+        _decisions(store, notes),
         _staleness(notes),
         _budget(store, project.name),
     ]
@@ -85,16 +88,26 @@ def _coverage(store: Store, notes: list[Note]) -> list[Part]:
     return [Part("coverage", 100 * known // len(busy), 20, detail, fix)]
 
 
-def _decisions(notes: list[Note]) -> Part:
+def _decisions(store: Store, notes: list[Note]) -> Part:
+    """A reason counts only with something behind it, since any text can hold a "because"."""
     decisions = [note for note in notes if note.type == "decision"]
-    if not decisions:
-        fix = "Run `memem mine --all`, or save a decision with its reason."
-        return Part("decisions", 0, 20, "none recorded", fix)
     bare = [note for note in decisions if not _gives_a_reason(note)]
-    complete = len({_substance(note) for note in decisions if _gives_a_reason(note)})
-    detail = f"{complete} of {len(decisions)} with a reason"
-    fix = f"Add the reason to decision {bare[0].short_id}." if bare else "Run `memem dream`."
-    return Part("decisions", 100 * complete // len(decisions), 20, detail, fix)
+    sound = len({_substance(n) for n in decisions if _gives_a_reason(n) and _is_backed(store, n)})
+    credit = sound + _DECISIONS_ON_TRUST
+    score = (100 if sound else 50) * credit // (credit + len(bare))
+    detail = f"{len(decisions) - len(bare)} of {len(decisions)} with a reason"
+    fix = "Run `memem mine --all`, or save a decision with its reason and a --path."
+    fix = f"Add the reason to decision {bare[0].short_id}." if bare else fix
+    return Part("decisions", score, 20, detail if decisions else "none recorded", fix)
+
+
+def _is_backed(store: Store, note: Note) -> bool:
+    """By a conversation, a record that was imported or reviewed, or a file that it speaks of."""
+    if note.evidence or note.team or note.source_type == "import":
+        return True
+    paths = [store.checkout.top / name for name in note.paths] if store.checkout else []
+    said = _substance(note) - {*content_terms(" ".join(note.paths))}
+    return any(said & _terms_of_file(path) for path in paths if os.path.isfile(path))
 
 
 def _staleness(notes: list[Note]) -> Part:

@@ -349,3 +349,19 @@ def test_team_checks_only_shared_notes_and_needs_a_repository(memory, repo, cli)
     assert cli("verify", "--team", cwd=repo).returncode == 0
     outside = cli("verify", "--team", check=False)
     assert (outside.returncode, "inside one" in outside.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("docs/user guide.md", "The manual is in docs/user guide.md, with pictures."),
+        ("Release Notes.txt", "Changes are listed in `Release Notes.txt`."),
+        ("docs/部署说明.md", "上线步骤写在docs/部署说明.md里。"),
+    ],
+)
+def test_a_file_with_spaces_or_chinese_in_its_name_is_checked(memory, repo, name, text):
+    commit(repo, {name: "Words.\n", "docs/index.md": "Others.\n"})
+    memory.save(text)
+    assert not reasons(memory)
+    remove(repo, name)
+    assert [reason.partition(" was deleted")[0] for reason in reasons(memory)] == [name]

@@ -10,6 +10,11 @@ _MOST_NAMES = 40
 _NOT_A_CLAIM = re.compile(r"```.*?(?:```|\Z)|\b\w+://\S+", re.DOTALL)
 _WORD = re.compile(r"[\w./*@~\\-]+", re.ASCII)
 _FILE = re.compile(r".*(?:\w\.[A-Za-z]\w{0,7}|Dockerfile|Makefile|\w/)|.+/.+/.+")
+# A name with spaces or in another script: its backticks, or else its folder, show where it starts.
+_LOOSE_FILE = re.compile(
+    r"(?<=`)[\w./ -]{1,200}\.\w{1,8}(?=`)"
+    r"|(?<![A-Za-z0-9_./-])[A-Za-z0-9_.-]{1,99}/[\w/-]{1,200}(?: [\w/-]{1,99}){0,3}\.[A-Za-z]{1,8}"
+)
 _IDENTIFIER = re.compile(r"(?<![\w/-])[A-Za-z_]\w{2,79}(?![\w/-])", re.ASCII)
 _COMPOUND = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]")
 # A note that tells of a removal is not made wrong by it.
@@ -41,6 +46,7 @@ def names_in(note: Note) -> Names:
     if not text.startswith(note.title.rstrip("…")):
         text += note.title
     files = [word for word in _WORD.finditer(text) if _FILE.fullmatch(word[0].rstrip("."))]
+    files += [word for word in _LOOSE_FILE.finditer(text) if not _WORD.fullmatch(word[0])]
     symbols = [word for word in _IDENTIFIER.finditer(text) if _is_code(word)]
     gone = {word[0].rstrip(".") for word in (*files, *symbols) if _is_said_gone(word)}
     paths = [

@@ -219,3 +219,9 @@ def test_the_command(cli, memory):
     report = json.loads(cli("purge", note.short_id, "--apply", "--json").stdout)
     assert [entry["id"] for entry in report["removed"]] == [note.id]
     assert memory.undo().id == report["operation"]
+
+
+def test_blanking_the_text_of_a_markdown_link_makes_no_wikilink(memory, vault):
+    note = write(vault / "memories/Deploys.md", "See [kilnhost.json](kilnhost.json) first.\n")
+    memory.purge(matching="kilnhost", apply=True)
+    assert note.read_text() == "See [redacted.json]([redacted].json) first.\n"

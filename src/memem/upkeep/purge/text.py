@@ -83,7 +83,8 @@ class Eraser:
                 start, end = _widened(text, start, end)
             self.erased.add(text[start:end])
             if start >= position:
-                pieces += text[position:start], marker
+                # A second bracket would open a wikilink.
+                pieces += text[position:start], BARE if text[start - 1 : start] == "[" else marker
             position = max(position, end)
         return "".join([*pieces, text[position:]])
 

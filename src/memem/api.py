@@ -14,6 +14,7 @@ from memem.recall.log import log_recall, scope_of, session_in
 from memem.settings import Settings
 from memem.store import Store
 from memem.text.globs import relative
+from memem.text.plain import printable
 from memem.vault.note import GLOBAL, Note, note_type
 
 if TYPE_CHECKING:
@@ -382,7 +383,7 @@ class Memem:
         return Filter(
             projects=(*names, GLOBAL) if names and with_global else names,
             types=tuple(map(note_type, type.split(","))) if type else (),
-            tag=tag or "",
+            tag=printable(tag or ""),
             path=self._in_repository(path) if path else "",
             since=_stamp(since),
             until=_stamp(until, end_of_day=True),
@@ -392,7 +393,7 @@ class Memem:
 
     def _in_repository(self, path: str) -> str:
         checkout = self.store.checkout
-        return relative(path, str(checkout.top if checkout else self.store.cwd))
+        return relative(printable(path), str(checkout.top if checkout else self.store.cwd))
 
 
 def _several(values: Iterable[str]) -> tuple[str, ...]:

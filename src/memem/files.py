@@ -79,7 +79,7 @@ def swap_in(new: Path, path: Path, *, exists: bool) -> None:
 
         here, flag = -100, 2 if exists else 1  # AT_FDCWD; RENAME_EXCHANGE, RENAME_NOREPLACE
         if rename := getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None):
-            sys.audit("os.rename", new, path, -1, -1)
+            sys.audit("os.rename", new, path, -1, -1)  # as `os.replace` would
             if rename(here, bytes(new), here, bytes(path), flag) == 0:
                 return
             if (code := ctypes.get_errno()) in (errno.EEXIST, errno.ENOENT):

@@ -129,15 +129,24 @@ def test_each_state_file_damaged_in_turn(life, settings, tmp_path):
             cases += [(path, json.dumps(other).encode()) for other in ([], *others)]
     assert len({path for path, _ in cases}) >= 6
 
+    def use_everything():
+        for arguments in ("status", "stats", "resume", "mine --all", "verify", "recall queue"):
+            status, printed = command(*arguments.split(), cwd=life.shop)
+            assert status == 0, printed
+        session()
+        miner.drain(settings)
+        assert not faults.current(settings), (state / faults.LOG_NAME).read_text()
+
+    failures = []
     for path, data in sized(Random(1).sample(cases, 3), cases):
         backup.restore()
         path.write_bytes(data)
-        for arguments in ("status", "stats", "resume", "mine --all", "verify", "recall queue"):
-            status, printed = command(*arguments.split(), cwd=life.shop)
-            assert status == 0, (path, data, arguments, printed)
-        Child(session).result()
-        Child(lambda: miner.drain(settings)).result()
-        assert [f.message for f in faults.current(settings)] == [], (path, data)
+        try:
+            Child(use_everything).result()
+        except AssertionError as error:
+            failures.append(f"{path.relative_to(state)} as {data[:200]!r}: {str(error)[-500:]}")
+    assert not failures, "\n\n".join(failures)
+    print(f"\n{len(cases)} ways to damage {len({path for path, _ in cases})} files")
 
 
 def test_a_pause_whose_file_is_damaged_stays_a_pause(settings):

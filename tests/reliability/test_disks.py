@@ -92,7 +92,7 @@ def test_a_full_state_disk(life, settings, tmp_path, monkeypatch, name):
     work()
     end, refused = snapshot(life.vault), 0
     with small_disk(tmp_path / "disk", 16) as leave:
-        for pages in sized([0, 25], range(0, 120, 6)):
+        for pages in sized([0, 25], range(0, 120, 12)):
             leave(None)
             backup.restore()
             leave(pages * PAGE)

@@ -103,6 +103,12 @@ def test_every_file_of_a_vault(life, backup):
     fuzz("vault", sized(4, 400), attempt)
 
 
+def test_a_wide_file_that_was_cut_short_is_named(vault, memory):
+    write(vault / "profiles" / "profile_user.md", "## Preferences\n".encode("utf-16")[:-1])
+    with pytest.raises(MememError, match=r"profile_user\.md is damaged UTF-16"):
+        memory.save("I prefer tabs.", type="preference")
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_transcripts_through_the_whole_of_mine(fresh, home, name):
     path = sample(home, name)

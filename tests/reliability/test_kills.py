@@ -119,6 +119,19 @@ def test_an_edit_made_after_a_kill_outlives_the_recovery(life, backup):
         assert visible(files := snapshot(life.vault)) == files
 
 
+def test_the_first_write_to_a_new_vault_can_be_killed(vault, settings):
+    save = using(lambda memory: memory.save("The anchor holds."))
+    writes, end = writes_of(save), ["memories/The anchor holds.md"]
+    for point in (n for n, target in enumerate(writes) if target.startswith(str(vault))):
+        for folder in (vault.parent, settings.state_dir):
+            shutil.rmtree(folder)
+        assert kill_at(point, save)
+        shutil.rmtree(settings.cache_dir)
+        using(lambda memory: memory.recall("anchor"))()
+        save()
+        assert list(snapshot(vault)) == end
+
+
 def test_the_recovery_can_be_killed_too(life, backup):
     work = life.run("purge")
     writes = writes_of(work)

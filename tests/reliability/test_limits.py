@@ -99,15 +99,16 @@ AWKWARD_LINES = [
     "<!-- memem:start -->",
     "- a\n ",
 ]
+SHAPES = sized(["key=", "[[", "> [!note] Assistant\n"], AWKWARD_LINES)
 
 
 def repeated(piece, size):
     return piece * (size // len(piece.encode()))
 
 
-@pytest.mark.parametrize("piece", AWKWARD_LINES)
+@pytest.mark.parametrize("piece", SHAPES)
 def test_a_large_note_of_any_shape(vault, piece):
-    text = repeated(piece, sized(60_000, MAX_NOTE_BYTES - 100))
+    text = repeated(piece, sized(200_000, MAX_NOTE_BYTES - 100))
     for name in ("memories/Large.md", "episodes/Talk.md", "profiles/profile_user.md"):
         write(vault / name, f"---\nsource_type: user\n---\nKiln.\n## Conversation\n{text}")
     write(vault / "memories" / "Plain.md", f"{text}\nKiln.")
@@ -121,7 +122,7 @@ def test_a_large_note_of_any_shape(vault, piece):
     assert {"Large", "Plain"} <= capped(using(use), megabytes=1500, seconds=sized(10, 150))
 
 
-@pytest.mark.parametrize("piece", AWKWARD_LINES)
+@pytest.mark.parametrize("piece", SHAPES)
 def test_a_long_line_through_the_whole_of_mine(home, vault, piece):
     line, secret = repeated(piece, LONG_LINE), SECRETS[0]
     said = Transcript(home).user("Read this.").assistant(f"See: {line} {secret.sentence}")
@@ -157,7 +158,7 @@ def test_a_document_past_the_limit_is_refused(home):
     assert ["over the 256 MB limit" in problem for problem in report.problems] == [True]
 
 
-@pytest.mark.parametrize("piece", AWKWARD_LINES)
+@pytest.mark.parametrize("piece", SHAPES)
 def test_the_longest_query_and_memory(piece):
     def use(memory):
         memory.save(f"Kiln {repeated(piece, MAX_SAVED_CHARACTERS - 10)}")

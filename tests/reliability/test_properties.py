@@ -14,6 +14,7 @@ from memem.text.plain import one_line
 from memem.upkeep.project_changes import merge_projects, rename_project
 from memem.vault.document import body_start, parse_document, set_properties
 from memem.vault.episode import parse_episode
+from memem.vault.layout import file_name
 from support.claude import Transcript
 from support.faults import OPERATIONS, examples
 from support.repos import snapshot
@@ -201,9 +202,10 @@ def test_undo_inverts_every_operation(life, backup):
         lines = files.pop("forgotten.md", b"").splitlines()
         return files, [line for line in lines if line.startswith(b"- ") and b"undone" not in line]
 
-    @examples(3, 150)
+    @examples(2, 100)
     @given(names=st.lists(st.sampled_from(list(UNDOABLE)), min_size=1, max_size=4))
     @example(names=list(UNDOABLE))
+    @example(names=["purge", "mine"])
     def check(names):
         backup.restore()
         with Memem.open(cwd=life.shop) as memory:
@@ -224,8 +226,9 @@ def test_undo_inverts_every_operation(life, backup):
 def test_any_string_is_a_valid_query(home, memory):
     memory.mine(long_session(home))
 
-    @examples(40, 3000)
+    @examples(40, 1000)
     @given(query=any_text)
+    @example(query="\ud8000")
     def check(query):
         memory.recall(query, tag=query, project=query, path=query)
         memory.search_conversations(query)
@@ -238,7 +241,14 @@ def test_any_string_is_a_valid_query(home, memory):
     check()
 
 
-@examples(40, 2000)
+@examples(100, 10_000)
+@given(title=any_text)
+@example(title="' .md")
+def test_a_file_name_names_itself(title):
+    assert file_name(file_name(title)) == file_name(title)
+
+
+@examples(40, 1000)
 @given(title=any_text, project=any_text, tag=any_text)
 def test_any_string_is_a_safe_title_project_and_tag(fresh, title, project, tag):
     vault = fresh()

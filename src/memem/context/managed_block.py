@@ -208,12 +208,17 @@ def _text(path: Path) -> str:
     return files.decode(files.read_bytes(path) or b"", "surrogateescape")
 
 
+def _is_whole(block: object) -> bool:
+    texts = ("folder", "vault", "project", "gap")
+    return isinstance(block, dict) and all(isinstance(block.get(key), str) for key in texts)
+
+
 @contextmanager
 def _enabled(settings: Settings) -> Iterator[dict[str, dict[str, Any]]]:
     path = settings.state_path(_ENABLED)
     with FileLock(f"{path}.lock"):
         stored = files.read_state(path)
-        blocks = dict(stored)
+        blocks = {name: block for name, block in stored.items() if _is_whole(block)}
         yield blocks
         if blocks != stored:
             files.write_state(path, blocks)

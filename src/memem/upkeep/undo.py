@@ -1,6 +1,6 @@
 """`log` and `undo`: every operation can be listed, and reverted as a whole, byte for byte."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from memem.store import Store
 from memem.upkeep.pages import refresh_pages
 from memem.vault.changes import Changes
 from memem.vault.episode import parse_episode
-from memem.vault.forgotten import forget
+from memem.vault.forgotten import forget, without_change
 from memem.vault.journal import Change, Journal, Operation, content_hash
-from memem.vault.layout import EPISODES
+from memem.vault.layout import EPISODES, FORGOTTEN
 
 _RUNNING = "undo.json"
 
@@ -41,7 +41,8 @@ def undo(store: Store, operation_id: str | None = None) -> Operation:
         undoing.undoes, undoing.summary = target.id, f"Undo {target.id}: {target.summary}"
         if target.kind == "mine":
             forget(changes, "undone", _mined_messages(changes))
-        files.write_state(running, {"id": undoing.id})
+        with suppress(OSError):  # the journal refuses a full disk in better words
+            files.write_state(running, {"id": undoing.id})
         return target, _was_followed(target, operations)
 
     target, was_followed = store.commit(undoing, stage)
@@ -71,7 +72,11 @@ def _revert(journal: Journal, target: Operation, step: Change, changes: Changes)
     written = current
     if content_hash(current) != step.after_hash:
         written = _wound_back(journal, step, files.read_bytes(step.path))
-        if content_hash(written) != step.after_hash or _kept(written) != _kept(current):
+        is_known = content_hash(written) == step.after_hash
+        if is_known and step.path == changes.root / FORGOTTEN:
+            changes.put(step.path, without_change(current, step.before(written), written))
+            return
+        if not is_known or _kept(written) != _kept(current):
             raise MememError(
                 f"Cannot undo {target.id}: {step.path} has changed since. Nothing was "
                 "reverted; undo the later operation first (see `memem log`), or edit by hand."

@@ -32,7 +32,10 @@ class Changes:
     def read(self, path: Path) -> str | None:
         """The text with its own line endings, or None when there is no such file."""
         data = self.read_bytes(path)
-        return None if data is None else files.decode(data, "surrogateescape")
+        try:
+            return None if data is None else files.decode(data, "surrogateescape")
+        except UnicodeError:
+            raise MememError(f"{path} is damaged UTF-16 or UTF-32; save it as UTF-8.") from None
 
     def require(self, path: Path) -> str:
         """The text of a file that the index says is there."""

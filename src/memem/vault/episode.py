@@ -21,9 +21,10 @@ _CALLOUTS: dict[Role, str] = {
     "error": "[!failure] Failed",
 }
 _ROLES = {callout: role for role, callout in _CALLOUTS.items()}
+# A callout without an id is no message. It matches all the same, so that it is scanned only once.
 _MESSAGE = re.compile(
     r"^> (?P<callout>\[!\w+\] \w+)(?: · (?P<time>[^\r\n]*))?\r?\n(?P<lines>(?:>.*\n)*+)"
-    r"\s*+\^(?P<id>[\w-]+)[ \t]*(?:\r?\n|\Z)(?:\r?\n)?"
+    r"(?:\s*+\^(?P<id>[\w-]+)[ \t]*(?:\r?\n|\Z)(?:\r?\n)?)?"
     r"|^Edited `(?P<path>[^`\n]*)` \^(?P<edit_id>[\w-]+)[ \t]*(?:\r?\n|\Z)(?:\r?\n)?",
     re.MULTILINE,
 )
@@ -176,7 +177,7 @@ def _render(message: Message) -> str:
 def _read(found: re.Match[str]) -> Message | None:
     if found["edit_id"]:
         return Message(found["edit_id"], "edit", found["path"])
-    if found["callout"] not in _ROLES:
+    if not found["id"] or found["callout"] not in _ROLES:
         return None
     text = unquote(printable(found["lines"]).split("\n")[:-1])
     time = clock.normalise(found["time"] or "")

@@ -96,6 +96,15 @@ def adopt(changes: Changes, text: str) -> None:
             forget_period(changes, *period)
 
 
+def without_change(current: bytes | None, before: bytes | None, after: bytes | None) -> bytes:
+    """The file without one earlier change. Its entries stand alone, so later ones can stay."""
+    lines, old, new = ((data or b"").splitlines(keepends=True) for data in (current, before, after))
+    added = {line for line in new if line.startswith(b"- ")} - set(old)
+    dropped = set(old) - set(new) - set(lines)
+    kept = [line for line in lines if line not in added]
+    return b"".join(kept + [line for line in old if line in dropped])
+
+
 def _append(changes: Changes, lines: list[str]) -> None:
     if lines:
         path = changes.root / FORGOTTEN

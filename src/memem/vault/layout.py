@@ -50,10 +50,10 @@ def require_present(settings: Settings, root: Path) -> None:
 
 
 def is_in_use(root: Path) -> bool:
-    """A mount point without its drive is an empty folder."""
+    """A mount point without its drive is a folder with nothing in it but hidden files."""
     try:
         with os.scandir(root) as entries:
-            return any(entries)
+            return any(entry.name[0] != "." for entry in entries)
     except OSError:
         return os.path.isdir(root)
 
@@ -67,12 +67,12 @@ def mark_present(settings: Settings, root: Path) -> None:
 
 def file_name(title: str) -> str:
     """A title as a file name that every system stores and Obsidian can link to."""
-    name = unicodedata.normalize("NFC", one_line(title))
-    name = re.sub(r"[`\"*?<>\[\]#^]|%(?=%)", "", name.replace(": ", " - "))
+    name = re.sub(r"[`\"*?<>\[\]#^]|%(?=%)", "", one_line(title).replace(": ", " - "))
+    name = unicodedata.normalize("NFC", name)
     name = " ".join(re.sub(r"[\\/:|]|%(?=%)", " ", name).split())
     if len(name.encode()) > _LONGEST_NAME_BYTES:
         name = name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
         name = name.rsplit(" ", 1)[0] if " " in name[-20:] else name
     # Obsidian reads a link that ends in `.md` as the file's whole name.
-    name = re.sub(r"(?i)\.md$", " md", name.strip(" .…,，。")) or "Untitled"
-    return f"_{name}" if re.fullmatch(_DEVICE_NAME, name) else name
+    name = re.sub(r"(?i) ?\.md$", " md", name.strip(" .…,，。")) or "Untitled"
+    return file_name(f"_{name}") if re.fullmatch(_DEVICE_NAME, name) else name

@@ -5,6 +5,14 @@ import pytest
 from support.dialogue import lessons, only
 
 LASTING = """\
+No magic numbers, use named constants.
+Stick to the standard library where you can.
+Only use named exports.
+You're not allowed to touch the billing module.
+Be concise in your replies.
+FYI the sandbox only accepts test cards.
+线上 Redis 没有开持久化，注意一下。
+别再自动加注释了。
 We're dropping Redis and keeping the queue in Postgres.
 The team voted to use trunk-based development.
 Our API errors follow RFC 7807.
@@ -126,6 +134,7 @@ Don't forget that the workers run in UTC.
 """
 
 PASSING = """\
+试试另一种写法：订单一律异步处理
 Run the tests.
 Run the linter and tell me what fails.
 Add a retry to the upload function.

@@ -131,7 +131,7 @@ _PHRASES = {
         | 可能 | 也许 | 或许 | 大概 | 似乎 | 好像 | 怀疑 | 估计 | 猜测 | 不确定""",
     Cue.SUPPOSITION: """what if | suppose | supposing | imagine | hypothetically | would | could
         | if we/i decided/used/chose/were/had/ever | haven't/not decided | whether | wondering
-        | 假如 | 假设 | 要是 | 万一 | 要不要 | 是不是 | 是否 | 还没决定 | 考虑""",
+        | 假如 | 假设 | 要是 | 万一 | 要不要 | 是不是 | 是否 | 还没决定 | 考虑 | 试试""",
     Cue.PLAN: """let me | let's | i'll | i will | i need/should/want | i'm going | i also need
         | i'd | we'll | you can/could/may/might | you'll | you'd | feel free | next step/steps
         | 让我 | 我来 | 我先 | 我将 | 我会 | 接下来 | 我需要 | 你可以 | 下一步""",

@@ -54,6 +54,8 @@ _BAN = (
     r"|production)\b"
     rf"|^(?:don'?t|do not) (?:{_STEP}(?: \w+)? (?:to|on|from) (?!the\b)"
     r"|.* (?:by hand|manually|directly))"
+    r"|^no [\w. -]{3,30}, use |^only use (?!the\b)|^you(?:'re| are) not (?:allowed|to) "
+    r"|\b(?:where(?:ver)?|whenever) (?:possible|you can)\W*$"
     r"|^\w+, not \w+,? in this |^(?:write|name|format|indent) \w+s (?:with|in|using) [^\s,]+, not "
     r"|^use \S+ for (?:all |\w+ing\b(?! the))|^(?!the\b|i\b|we\b).{3,40} (?:is|are) \S+ everywhere"
 )
@@ -73,6 +75,8 @@ _TASTE = (
     r"|^i (?:don'?t|do not|never) want you (?:to )?(?!to\b)\w+ (?!the\b)\w"
     rf"|^(?:i want|keep|give me) (?!the )(?:[\w,]+ ){{0,2}}{_REPLIES}\b"
     r"|^(?:answer|reply|respond|talk to me) in \w+\W*$|^i(?:'m| am) a (?:\w+ )?fan of (?!the\b)"
+    r"|^(?:don'?t )?be (?:so |more |less )?(?:concise|brief|terse|verbose|wordy|chatty)\b"
+    r"|^(?:别|不要)再(?:自动|加|写).{3}"
     r"|^我不?(?:想|希望).{0,6}(?:回复|回答|解释|注释|提交信息)|^用.文(?:回复|回答|和我|跟我)"
 )
 _SET_UP = (
@@ -92,7 +96,7 @@ _HABITS = {
 _PARTICULAR = re.compile(
     r"(?i)\b(?:this(?! (?:project|repo|codebase|team))|th[eo]se|it|them|that(?=\W*$)|now|again"
     r"|too|still|first|then|above|below|there|see|when i|end up)\b"
-    r"|[这那][个些里次]|现在|很久|才能|就行|都是(?![\sa-z])|[了吧]\W*$"
+    r"|[这那][个些里次]|现在|很久|才能|就行|都是(?![\sa-z])|^(?![别不]).*[了吧]\W*$"
 )
 
 

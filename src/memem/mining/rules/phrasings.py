@@ -139,7 +139,8 @@ OBLIGATION = re.compile(
 )
 FLAG = re.compile(
     r"(?i)(?:heads up|important|fyi|note|(?:just )?so you know|for (?:the record|context))[,:]"
-    r"|be aware\b|(?:注意|提醒一下|说明一下)[：:，]|my name is "
+    r"|fyi |.{8,60}，(?:请?注意|留意)(?:一下)?\W*$|be aware\b"
+    r"|(?:注意|提醒一下|说明一下)[：:，]|my name is "
 )
 DECLARATION = re.compile(
     r"(?i)(?:the|our|all|every|each|this (?:project|repo|app|service))(?: [\w`./-]+){0,5}? "

@@ -128,7 +128,15 @@ def _mined(store: Store, jobs: list[Job], *, rules_only: bool = False) -> "Minin
     for job in jobs:
         _expect_echoes(store, job.session)
     transcripts = [Path(job.transcript) for job in jobs]
-    return mine(store, transcripts, background=True, final=final, rules_only=rules_only)
+    # A stray has no hook's word for its folder, only the place where its client filed it.
+    folders = {
+        path: job.folder
+        for path, job in zip(transcripts, jobs, strict=True)
+        if (job.folder, path.parent.parent.name) != (str(path.parent), "projects")
+    }
+    return mine(
+        store, transcripts, background=True, final=final, rules_only=rules_only, folders=folders
+    )
 
 
 def _expect_echoes(store: Store, name: str) -> None:

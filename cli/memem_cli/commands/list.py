@@ -11,6 +11,8 @@ GROUP = options.Group.FIND
 
 _SCREENFUL = 50
 
+_MOST_WARNINGS = 3
+
 
 def command(
     project: options.Project = None,
@@ -52,5 +54,8 @@ def command(
         say(f"{len(notes) - _SCREENFUL:,} more; raise --limit to see them.", "dim")
     else:
         print_rows(notes)
-    for file, problem in memory.store.read(memory.store.index.problems, refresh=False):
+    problems = list(memory.store.read(memory.store.index.problems, refresh=False))
+    for file, problem in problems[:_MOST_WARNINGS]:
         warn(f"{file}: {problem}.")
+    if len(problems) > _MOST_WARNINGS:
+        warn(f"{len(problems)} files have problems in all; `memem doctor` names them.")

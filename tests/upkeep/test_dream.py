@@ -477,3 +477,30 @@ def test_history_that_was_just_mined_does_not_fade_without_the_state_folder(home
         assert kinds(memory.dream()) == []
         os.utime(next(vault.glob("episodes/*.md")), (0, 0))
         assert kinds(memory.dream()) == ["demote"]
+
+
+def test_nearly_one_text_under_two_titles_is_merged(memory, put):
+    put("Prices are integer cents to avoid float rounding.", title="Money is cents", age=20)
+    fuller = put("Prices are integer cents to avoid float rounding errors.", title="Price unit")
+    memory.dream(apply=True)
+    assert [note.id for note in memory.notes()] == [fuller]
+    assert not memory.dream().findings
+
+
+def test_a_copy_of_a_pinned_note_goes_whatever_its_title_adds(memory, put):
+    text = "Deploys run from the main branch."
+    pinned = put(text, title="Deploys", age=20, pinned=True)
+    put(text, title="Release process")
+    memory.dream(apply=True)
+    assert [note.id for note in memory.notes()] == [pinned]
+
+
+def test_a_deleted_successor_leaves_no_link_behind(memory, put, vault):
+    put("Queue depth is 8.", age=20)
+    later = put("Queue depth is now 32.")
+    memory.dream(apply=True)
+    memory.get(later).path.unlink()
+    assert memory.dream(apply=True).findings
+    assert not dangling_links(vault)
+    assert not memory.notes()
+    assert not memory.dream().findings

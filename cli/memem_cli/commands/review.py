@@ -143,7 +143,8 @@ def _print(proposal: Proposal) -> None:
     note = proposal.note
     say(note.title, "bold")
     say(f"  {facts(note)}", "dim")
-    _indented(note.body, "+ " if proposal.kind != "retire" else "", "green")
+    if proposal.kind != "retire" or not proposal.keep:  # its text only quotes the two notes
+        _indented(note.body, "+ " if proposal.kind != "retire" else "", "green")
     for words in filter(None, (proposal.reason, *(f'"{quote}"' for quote, _ in note.evidence))):
         _indented(words, "", "italic")
     for target in proposal.targets:

@@ -5,7 +5,8 @@ from functools import partial
 from memem.text.markdown import link_targets, wikilink
 from memem.upkeep.dream.night import Night, label
 from memem.upkeep.dream.pairs import Pair
-from memem.vault.document import set_properties
+from memem.upkeep.purge.links import without_links
+from memem.vault.document import parse_document, set_properties
 from memem.vault.note import Note
 from memem.vault.note_format import add_related
 
@@ -56,6 +57,9 @@ def _mend(night: Night) -> None:
     ).fetchall()
     rows += [(note.short_id, note.path.stem.casefold()) for note in night.notes.values()]
     ids, names = {short_id for short_id, _ in rows}, {name for _, name in rows}
+    for note in night.retired:
+        if note.replaced_by and note.replaced_by[:8] not in ids and night.may_edit(note):
+            _forget_successor(night, note, names)
     active = {note.short_id: note for note in night.notes.values()}
     for note in list(night.notes.values()):
         dead = [name for name in note.links if name.casefold() not in names]
@@ -71,6 +75,15 @@ def _mend(night: Night) -> None:
         if 0 < len(dead) <= len(gone) + len(renamed):
             night.edit(note, partial(_relink, note=note, dead=dead, gone=gone, renamed=renamed))
             night.report("link", f"{label(note)}: mended the link to {', '.join(dead)}", note)
+
+
+def _forget_successor(night: Night, note: Note, names: set[str]) -> None:
+    """Its successor was deleted. It stays retired, without the link."""
+    text = night.changes.require(note.path)
+    dead = {name.casefold() for name in link_targets(parse_document(text).text("successor"))}
+    if dead - names:
+        night.changes.write(note.path, without_links(text, note.path, dead))
+        night.report("link", f"{label(note)}: took out the link to its deleted successor", note)
 
 
 def _relink(text: str, note: Note, dead: list[str], gone: list[str], renamed: list[Note]) -> str:

@@ -19,12 +19,10 @@ _SELF_CONTAINED_TERMS = 3
 
 
 def run(night: Night) -> None:
-    for pair in night.each(_with_one_text):
-        if _may_be_one(pair) and not _merge_repeat(night, pair):
-            _merge_retitled(night, pair)
-    for pair in night.each(night.pairs.making_one_claim):
-        if _may_be_one(pair):
-            _merge_repeat(night, pair)
+    for find in (_with_one_text, night.pairs.making_one_claim):
+        for pair in night.each(find):
+            if _may_be_one(pair) and not _merge_repeat(night, pair):
+                _merge_retitled(night, pair)
 
 
 def _with_one_text(notes: list[Note]) -> list[Pair]:
@@ -59,21 +57,26 @@ def _merge_repeat(night: Night, pair: Pair) -> bool:
         note, keeper = min(options, key=lambda pair: (pair[0].protected, pair[0].type != "fact"))
         if not note.protected:
             fold_in(night, note, keeper)
-        elif len(options) == 2 and not note.pinned and len(content_terms(note.body)) > 2:
+        elif len(options) == 1:
+            return False
+        elif not note.pinned and len(content_terms(note.body)) > 2:
             night.doubts.append(Doubt((note,), "it repeats", keep=keeper))
     return bool(options)
 
 
 def _merge_retitled(night: Night, pair: Pair) -> None:
-    """One text under two titles. "Staging port" and "Live port" may be two facts."""
-    keeper, note = pair[:2]
-    if note.protected or len(content_terms(note.body)) < _SELF_CONTAINED_TERMS:
+    """One statement under two titles. "Staging port" and "Live port" may be two facts."""
+    for keeper, note in (pair[:2], (pair.newer, pair.older)):
+        said = set(content_terms(note.body))
+        is_whole = len(content_terms(note.body)) >= _SELF_CONTAINED_TERMS
+        if note.protected or not is_whole or not said.issubset(content_terms(keeper.body)):
+            continue
+        if compare(replace(note, title=""), replace(keeper, title="")) is not Relation.SAME:
+            continue
+        ours, theirs = (set(content_terms(each.title)) for each in (note, keeper))
+        are_parallel = len(ours - theirs) == len(theirs - ours) == 1
+        if are_parallel and said.isdisjoint(ours ^ theirs):
+            night.doubts.append(Doubt((note,), "it has the same text as", keep=keeper))
+        elif note.body.split() == keeper.body.split() or ours & said:
+            fold_in(night, note, keeper, keys=[note.title])
         return
-    if compare(replace(note, title=keeper.title), keeper) is not Relation.SAME:
-        return
-    ours, theirs = (set(content_terms(each.title)) for each in (note, keeper))
-    said = set(content_terms(note.body))
-    if len(ours - theirs) == len(theirs - ours) == 1 and said.isdisjoint(ours ^ theirs):
-        night.doubts.append(Doubt((note,), "it has the same text as", keep=keeper))
-    else:
-        fold_in(night, note, keeper, keys=[note.title])

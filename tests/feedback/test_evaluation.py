@@ -108,3 +108,9 @@ def test_a_change_of_settings_is_compared_with_the_present_ones(cli, home, memor
     assert move == {"query": "cents", "before": [notes[0].short_id], "after": []}
     assert "weighted, rrf" in cli("eval", "--set", "fusion=best", check=False).stderr
     assert not settings.config_file.exists()
+
+
+@pytest.mark.parametrize("text", ['{"queries": [%s]}', "queries:\n  - %s"])
+def test_the_list_may_stand_under_a_key(home, text):
+    (case,) = cases(home, text % '{"question": "cents", "expected_ids": ["a1"]}')
+    assert (case.query, case.expected) == ("cents", ("a1",))

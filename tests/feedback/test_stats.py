@@ -74,3 +74,10 @@ def test_the_command_shows_use_and_spending(cli, settings, used):
 
 def test_the_command_works_before_anything_happened(cli):
     assert "No recalls" in cli("stats").stdout
+
+
+def test_a_query_that_a_memory_answered_is_not_among_those_that_found_nothing(memory):
+    memory.save("The zeppelin is moored in hangar two.")
+    memory.recall("zeppelin")
+    memory.search_conversations("zeppelin")
+    assert not stats(memory.store).empty_queries

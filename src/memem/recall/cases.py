@@ -1,6 +1,7 @@
 """Reading a person's file of queries, each with the notes that it should find."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,8 @@ from memem.errors import MememError
 from memem.text.plain import one_line
 
 MAX_FILE_BYTES = 20_000_000
-_QUERY_KEYS = ("query", "text")
-_EXPECTED_KEYS = ("expected", "relevant")
+_QUERY_KEYS = ("query", "text", "question")
+_EXPECTED_KEYS = ("expected", "relevant", "expect", "expected_ids", "ids")
 _EXAMPLE = 'write each as {"query": "money rounding", "expected": ["a1b2c3d4"]}'
 
 
@@ -43,12 +44,13 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def _entries(text: str, path: Path) -> Iterator[tuple[str, object]]:
-    if text.lstrip().startswith("{") and not text.lstrip().startswith(("{\n", "{\r")):
+    if re.match(r'\s*\{(?![\r\n]|\s*"queries")', text):
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 yield f"{path} line {number}", _json(line, path, number)
         return
     listed = _json(text, path, 1) if path.suffix.lower() == ".json" else _yaml(text, path)
+    listed = listed.get("queries", listed) if isinstance(listed, dict) else listed
     for number, entry in enumerate(listed if isinstance(listed, list) else [listed], 1):
         if entry is not None:
             yield f"{path} entry {number}", entry

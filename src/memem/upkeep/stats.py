@@ -68,6 +68,8 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
         kinds[recall.kind].append(recall)
     # A hook's query is a whole prompt, and silence is its usual answer.
     searches = [recall for recall in recalls if recall.query and recall.source != "hook"]
+    # A query is often put to the memories and then to the conversations.
+    answered = {recall.query for recall in searches if not recall.is_empty}
     most_cited, never_used = store.read(lambda: _use_of_notes(store, logged, citations))
     return Stats(
         since=min((recall.time for recall in recalls), default=""),
@@ -78,7 +80,9 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
         never_used=never_used[:limit],
         never_used_count=len(never_used),
         top_queries=_commonest(searches, limit),
-        empty_queries=_commonest([recall for recall in searches if recall.is_empty], limit),
+        empty_queries=_commonest(
+            [recall for recall in searches if recall.query not in answered], limit
+        ),
         model=usage(store.settings),
     )
 

@@ -378,3 +378,8 @@ def test_a_source_is_known_by_any_natural_name_or_by_its_path(cli, repo, typed, 
     report = json.loads(cli("migrate", *typed.split(), "--json", cwd=repo).stdout)
     assert report["source"] == kind
     assert report["notes"]
+
+
+def test_an_old_state_folder_named_cortex_is_still_memems(memory, home):
+    write(home / "old/.cortex/.recall_log.jsonl", "")
+    assert memory.migrate("memem", [home / "old/.cortex"]).source == "memem"

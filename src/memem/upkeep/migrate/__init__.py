@@ -35,7 +35,7 @@ _NAMES = {
 }
 # How each is known by a file's name, or by one in a folder. The first that fits wins.
 _SIGNS = {
-    "memem": r"transcript_fts\.db|\.mined_sessions|\.offsets",
+    "memem": r"transcript_fts\.db|\.(mined_sessions|offsets|recall_log\.jsonl|miner-opted-in)",
     "cortex": r"\.cortex",
     "claude": r"memory\.md",
     "adr": r"(adr\W?)?\d{3,4}\W.*\.md",

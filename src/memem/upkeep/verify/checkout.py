@@ -29,7 +29,6 @@ class Fate(NamedTuple):
     """Of a file that is not where it was: it has a new path, or else a commit deleted it."""
 
     path: str
-    left_in: str
     moved_to: str = ""
     deleted_in: str = ""
 
@@ -173,5 +172,5 @@ class WorkingTree:
             else:
                 steps[path], path = self.history.deletions[path], self.history.renamed_to(path)
         if path and path not in steps:
-            return Fate(start, steps[start], moved_to=path)
-        return Fate(start, steps[start], deleted_in=list(steps.values())[-1])
+            return Fate(start, moved_to=path)
+        return Fate(start, deleted_in=list(steps.values())[-1])

@@ -167,7 +167,7 @@ class Memem:
         """The notes about a file or a folder, given from the working folder or the repository."""
         from memem.context.point_of_action import why
 
-        return why(self.store, str(path))
+        return why(self.store, printable(str(path)))
 
     def timeline(self, id: str, before: int = 5, after: int = 5) -> "Timeline":
         """A note, with those of its project or linked to it that came just before and after."""

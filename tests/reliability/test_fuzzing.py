@@ -140,6 +140,13 @@ def test_any_message_comes_back_from_an_episode_as_it_went_in(life):
     fuzz("episode", sized(100, 10_000), attempt)
 
 
+@pytest.mark.parametrize("text", [r"[\[a]]", r"!\[a](b)", r"%\%", r"\<img src=x>", r"\\<b> [[[a"])
+def test_a_backslash_neither_cancels_our_escape_nor_gets_lost(text):
+    quoted = quote(text)
+    assert unquote([quoted]) == text
+    assert "<" not in re.sub(r"\\.", "", quoted)
+
+
 SOURCES = {
     "rules": {
         "CLAUDE.md": "# Rules\n\n## Testing\nAlways:\n- Run `make check`\n  - twice\n\n"

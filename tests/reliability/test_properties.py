@@ -229,6 +229,7 @@ def test_any_string_is_a_valid_query(home, memory):
     @examples(40, 1000)
     @given(query=any_text)
     @example(query="\ud8000")
+    @example(query="\0")
     def check(query):
         memory.recall(query, tag=query, project=query, path=query)
         memory.search_conversations(query)

@@ -123,7 +123,7 @@ def _with_block(store: Store, path: Path, original: bytes | None) -> str:
     if original is None:
         text = _CURSOR_HEADER if path.suffix == ".mdc" else ""
     else:
-        text = files.decode(original, "surrogateescape")
+        text = _decoded(original, path)
     span = _any_span(text, path)
     with closing(Store(store.settings, _folder_of(store, path))) as there:
         briefing = session_context(there, shared=is_shared(store.settings, path))
@@ -205,7 +205,14 @@ def _replace(path: Path, original: bytes | None, text: str) -> bool:
 
 
 def _text(path: Path) -> str:
-    return files.decode(files.read_bytes(path) or b"", "surrogateescape")
+    return _decoded(files.read_bytes(path) or b"", path)
+
+
+def _decoded(data: bytes, path: Path) -> str:
+    try:
+        return files.decode(data, "surrogateescape")
+    except UnicodeError:
+        raise MememError(f"{path} is damaged UTF-16 or UTF-32; save it as UTF-8.") from None
 
 
 def _is_whole(block: object) -> bool:

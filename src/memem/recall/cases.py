@@ -37,7 +37,10 @@ def read_cases(path: Path) -> list[Case]:
     text = files.decode(path.read_bytes())
     if "\ufffd" in text:
         raise MememError(f"Some of {path} is not UTF-8; save it as UTF-8.")
-    cases = [_case(entry, place) for place, entry in _entries(text, path)]
+    try:
+        cases = [_case(entry, place) for place, entry in _entries(text, path)]
+    except RecursionError:
+        raise MememError(f"{path} is nested too deeply; {_EXAMPLE}.") from None
     if not cases:
         raise MememError(f"{path} holds no queries; {_EXAMPLE}.")
     return cases

@@ -5,22 +5,26 @@ from collections.abc import Callable
 
 _CODE = re.compile(r"(^[ \t]*```[^\n]*\n.*?(?:^[ \t]*```|\Z)|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
 # Wikilinks, embeds, HTML and Obsidian comments: each would link, fetch or hide something.
-_ACTIVE = r"(?:(?<=[\[!])\[|<[A-Za-z/!?]|(?<=%)%)"
+# It matches the backslashes before the mark. They are doubled, or they would cancel our escape.
+_ACTIVE = r"(?<!\\)(?:(?<=[\[!])\\*+(?=\[)|\\*+(?=<[A-Za-z/!?])|(?<=%)\\*+(?=%))"
 
 
 def defuse(text: str) -> str:
     """Escape what Obsidian would act on. Code is left alone, as Obsidian leaves it."""
-    if not any(mark in text for mark in ("[[", "![", "<", "%%")):
+    if not any(mark in text for mark in ("[[", "![", "<", "%%", "\\")):
         return text
-    return _outside_code(text, lambda prose: re.sub(f"(?={_ACTIVE})", r"\\", prose))
+    return _outside_code(text, lambda prose: re.sub(_ACTIVE, r"\g<0>\g<0>\\", prose))
 
 
 def restore(text: str) -> str:
     """The inverse of `defuse`."""
     if "\\" not in text:
         return text
-    escape = r"(?<=[\[!])\\(?=\[)|\\(?=<[A-Za-z/!?])|(?<=%)\\(?=%)"
-    return _outside_code(text, lambda prose: re.sub(escape, "", prose))
+
+    def halved(backslashes: re.Match[str]) -> str:
+        return "\\" * (len(backslashes[0]) // 2)
+
+    return _outside_code(text, lambda prose: re.sub(_ACTIVE, halved, prose))
 
 
 def quote(text: str) -> str:

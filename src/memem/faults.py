@@ -1,6 +1,5 @@
 """Faults of work that nobody watches: logged, kept until they are over, and shown once."""
 
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,6 @@ from memem.settings import Settings
 from memem.text.plain import printable, shorten
 
 LOG_NAME = "faults.log"
-# At this size the log becomes `.1`, replacing the one before, so the two stay bounded.
 ROLL_OVER_BYTES = 200_000
 _FOLDER = "faults"
 
@@ -43,12 +41,7 @@ def log(settings: Settings, kind: str, message: str, *, details: str = "") -> st
     message = shorten(redact(printable(message)), 500)
     lines = [f"{clock.now()} {kind}: {message}", *redact(printable(details))[-4000:].splitlines()]
     with suppress(OSError):
-        path = settings.state_path(LOG_NAME)
-        with path.open("ab") as file:
-            file.write(("\n    ".join(lines) + "\n").encode())
-            is_full = file.tell() > ROLL_OVER_BYTES
-        if is_full:
-            os.replace(path, f"{path}.1")
+        files.append_log(settings.state_path(LOG_NAME), "\n    ".join(lines), ROLL_OVER_BYTES)
     return message
 
 

@@ -100,6 +100,15 @@ def write_state(path: Path, state: dict[str, Any]) -> None:
     write_atomic(path, json.dumps(state).encode(), mode=0o600, durable=False)
 
 
+def append_log(path: Path, entry: str, roll_over_bytes: int) -> None:
+    """At that size the log becomes `.1`, replacing the one before, so the two stay bounded."""
+    with path.open("ab") as log:
+        log.write(f"{entry}\n".encode())
+        is_full = log.tell() > roll_over_bytes
+    if is_full:
+        os.replace(path, f"{path}.1")
+
+
 def bundled(name: str) -> Path:
     """A data folder that ships with memem: inside the wheel, or at the top of a checkout."""
     package = Path(__file__).parent

@@ -1,7 +1,6 @@
 """`.recall_log.jsonl`: each recall with its session, and each citation. memem 2.9's format."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from memem.index.filters import Filter
 
 LOG_NAME = ".recall_log.jsonl"
-# At this size the log becomes `.1`, replacing the one before, so the two stay bounded.
 ROLL_OVER_BYTES = 1_000_000
 _MOST_IDS = 100
 
@@ -143,11 +141,8 @@ def _append(settings: Settings, row: dict[str, Any]) -> None:
         return
     row = {"ts": datetime.now(UTC).isoformat(), **row, **({"source_tag": tag} if tag else {})}
     with suppress(OSError):  # a recall that cannot be logged is still answered
-        path = settings.state_path(LOG_NAME)
-        with path.open("ab") as log:
-            log.write(f"{printable(json.dumps(row, ensure_ascii=False))}\n".encode())
-        if path.stat().st_size > ROLL_OVER_BYTES:
-            os.replace(path, f"{path}.1")
+        line = printable(json.dumps(row, ensure_ascii=False))
+        files.append_log(settings.state_path(LOG_NAME), line, ROLL_OVER_BYTES)
 
 
 def _text(row: dict[str, Any], key: str) -> str:

@@ -83,6 +83,12 @@ def test_yaml_lookalikes_stay_text(vault, memory):
     assert (note.id, note.title, note.tags) == ("00123456", "no", ("1.10", "12:30"))
 
 
+def test_capitalised_keys_and_slashed_dates_are_read(vault, memory):
+    put(vault, "a.md", "---\nProject: shop\nPinned: true\nCreated: 2026/03/02\n---\nStew")
+    [note] = memory.notes()
+    assert (note.project, note.pinned, note.date) == ("shop", True, "2026-03-02")
+
+
 def test_unknown_values_read_as_an_active_fact(vault, memory):
     put(vault, "a.md", "---\nmemory_type: recipe\nstatus: simmering\nimportance: high\n---\nStew")
     [note] = memory.notes()

@@ -33,14 +33,14 @@ class Document:
     problem: str = ""
 
     def text(self, key: str) -> str:
-        if not (value := self.properties.get(key)):
+        if not (value := self._value(key)):
             return ""
         text = one_line(value if isinstance(value, str) else next(iter(value), ""))
         return "" if text in ("null", "~") else text
 
     def items(self, key: str) -> tuple[str, ...]:
         """A list property. People also type one value, or several with commas."""
-        if not (value := self.properties.get(key)):
+        if not (value := self._value(key)):
             return ()
         values = self.text(key).split(",") if isinstance(value, str) else value
         return tuple(filter(None, map(one_line, values)))
@@ -53,7 +53,12 @@ class Document:
         return int(digits[1]) if digits else default
 
     def stamp(self, key: str) -> str:
-        return clock.normalise(self.text(key)) if key in self.properties else ""
+        text = self.text(key)
+        return text and clock.normalise(text.replace("/", "-"))
+
+    def _value(self, key: str) -> str | list[str] | None:
+        """People also type `Project:`, and a note must not turn global for that."""
+        return self.properties.get(key) or self.properties.get(key.capitalize())
 
 
 def parse_document(text: str) -> Document:

@@ -257,8 +257,12 @@ class NoteIndex:
 
     def _changed(self, listing: Listing, checkout: str) -> list[str]:
         rows = self.db.execute("SELECT file, signature FROM notes WHERE checkout = ?", (checkout,))
-        known = {os.fsdecode(file): signed for file, signed in rows}
-        return sorted({file for file, _ in listing.items() ^ known.items()})
+        known = dict(rows)
+        # In one call: encoding the names one by one took longer than reading them.
+        names = os.fsencode("\0".join(listing)).split(b"\0")
+        listed = zip(names, listing.values(), strict=False)
+        changed = [file for file, signature in listed if known.pop(file, None) != signature]
+        return sorted(map(os.fsdecode, (*changed, *known)))
 
 
 def _is_note(file: str, *, follow_links: bool) -> bool:

@@ -55,8 +55,17 @@ class Projects:
 
     def __init__(self, settings: Settings, index: NoteIndex) -> None:
         self._settings, self._index = settings, index
+        self._known: tuple[object, list[Project]] = (None, [])
 
     def all(self) -> list[Project]:
+        """Read again only after the index has changed: pages ask once for each project."""
+        db = self._index.db
+        state = (db, db.total_changes, db.execute("PRAGMA data_version").fetchone())
+        if self._known[0] != state:
+            self._known = (state, self._read())
+        return list(self._known[1])
+
+    def _read(self) -> list[Project]:
         rows = self._index.db.execute(
             """SELECT file, kind, value FROM notes LEFT JOIN facets USING (number)
             WHERE area = 'projects' ORDER BY file"""

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import os
+import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from support.claude import Transcript
 from support.repos import commit, make_repo
 
 SURFACE = Path(__file__).with_name("surface.txt")
+DAY = r"\d{4}-\d\d-\d\d"
 REPORTS = """list; recall tax; search tax; show ID; timeline ID; why tax.py; context; log; status
 stats; doctor; config; project list; graph; review; verify; dream; purge ID; share ID; mine --all
 install claude --dry-run; migrate --from rules AGENTS.md; save Deploys go out on Tuesdays; undo"""
@@ -85,7 +87,7 @@ def shapes(value, path="$"):
             yield from shapes(item, f"{path}[]")
     elif isinstance(value, dict) and not path.endswith(".signals"):  # ranking may change
         for key, item in value.items():
-            yield from shapes(item, f"{path}.{key}")
+            yield from shapes(item, f"{path}.{re.sub(DAY, 'DAY', key)}")
 
 
 def test_nothing_public_has_gone(home, cli, recording):

@@ -58,7 +58,6 @@ def run(arguments: list[str]) -> None:
     """Run a command. What the user can put right ends as one line on stderr."""
     # numpy starts a thread a core on import, which costs more than our small matrices gain.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    memem.Memem.source = "cli"
     if not arguments:
         arguments = ["--help"]
     try:

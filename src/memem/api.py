@@ -44,17 +44,19 @@ class Memem:
     Each method imports what it needs, so that a process which only recalls never loads mining.
     """
 
-    source = "library"
-    """Who is asking, for the recall log."""
-
-    def __init__(self, settings: Settings, cwd: PathArgument | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, cwd: PathArgument | None = None, *, source: str = "library"
+    ) -> None:
+        """`source` says who is asking, for the recall log."""
+        self.settings, self.source = settings, source
         self.store = Store(settings, Path(cwd or ".").expanduser().absolute())
 
     @classmethod
-    def open(cls, *, cwd: PathArgument | None = None, **overrides: Any) -> Self:
+    def open(
+        cls, *, cwd: PathArgument | None = None, source: str = "library", **overrides: Any
+    ) -> Self:
         """Settings come from the environment and `config.toml`; keywords override them."""
-        return cls(Settings.load(**overrides), cwd)
+        return cls(Settings.load(**overrides), cwd, source=source)
 
     def close(self) -> None:
         self.store.close()

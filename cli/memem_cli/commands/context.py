@@ -37,7 +37,7 @@ def command(
         raise MememError(
             f"Add --write to keep the context in {file}, or use --query for a subject."
         )
-    briefing = Memem.open().context(query)
+    briefing = Memem.open(source="cli").context(query)
     if as_json:
         print_json({key: getattr(briefing, key) for key in ("text", "ids", "omitted", "tokens")})
     elif briefing.text:

@@ -32,7 +32,7 @@ def command(
 
     Example: `memem recall "money rounding" --since 2026-01-01`
     """
-    memory = Memem.open()
+    memory = Memem.open(source="cli")
     hits = memory.recall(
         " ".join(query),
         limit,

@@ -19,7 +19,7 @@ def command(
 
     Example: `memem search "why not Redis" --project shop`
     """
-    memory = Memem.open()
+    memory = Memem.open(source="cli")
     found = memory.search_conversations(
         " ".join(query), limit, project=project, since=since, until=until
     )

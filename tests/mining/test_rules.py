@@ -336,6 +336,13 @@ def test_a_correction_in_a_later_session_supersedes(home, memory):
     assert [note.title for note in memory.notes()] == ["The API port is 9090"]
 
 
+def test_a_note_corrected_in_the_same_run_is_not_reported_as_new(home, memory):
+    said = ("Remember that the API port is 8080.", "Actually, the API port is 9090.")
+    report = memory.mine([write(Transcript(home), [(U, text), (A, "Noted.")]) for text in said])
+    assert [note.title for note in report.added] == ["The API port is 9090"]
+    assert report.superseded == 1
+
+
 def test_a_correction_supersedes(home, memory):
     memory.mine(write(Transcript(home), CORRECTED))
     assert [note.body for note in memory.notes()] == ["The upload limit is 72 MB."]

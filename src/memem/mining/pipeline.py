@@ -143,6 +143,7 @@ def mine(
         if store.settings.episodes == "evidence":
             _prune(store, operation, model, list(new))
         forget_quiet(store.settings)
+    report.added = _still_standing(store, report.added)
     report.operation = operation.id if operation.files else ""
     return report
 
@@ -227,11 +228,13 @@ def _read_with_model(work: ModelPass, report: MiningReport, progress: Progress) 
     report.problems += [] if work.operation.background else work.problems
     queue = read_queue(store.settings)
     report.waiting = sum(queue.entry(session).agreed for session in unread_sessions(store))
-    if work.calls or work.results:
-        # The model may have rewritten or retired what the rules added a moment ago.
-        added = dict.fromkeys(note.id for note in report.added)
-        now = store.read(lambda: [notes_with(store.index, name) for name in added])
-        report.added = [note for notes in now for note in notes[:1] if note.active]
+
+
+def _still_standing(store: Store, added: list[Note]) -> list[Note]:
+    """A later correction, or the model, may have rewritten or retired what this run added."""
+    names = dict.fromkeys(note.id for note in added)
+    now = store.read(lambda: [notes_with(store.index, name) for name in names], refresh=False)
+    return [note for notes in now for note in notes[:1] if note.active]
 
 
 def _prune(store: Store, operation: Operation, model: Model | None, given: list[str]) -> None:

@@ -76,6 +76,14 @@ def test_an_unknown_file_is_named_with_the_known_formats(home, name, content):
         open_sessions(home / name)
 
 
+@pytest.mark.parametrize("ending", [b"\r", b""])
+def test_records_that_share_one_line_are_not_taken_for_an_empty_session(home, ending):
+    path = write(home / "s.jsonl", claude())
+    path.write_bytes(path.read_bytes().replace(b"\n", ending))
+    with pytest.raises(MememError, match=r"s\.jsonl has all its records on one line"):
+        open_sessions(path)
+
+
 def test_a_missing_path_or_a_pipe_is_refused(home):
     with pytest.raises(MememError, match="gone does not exist"):
         find_files(home / "gone")

@@ -66,7 +66,9 @@ def open_sessions(path: Path) -> list[Session]:
             if len(sessions) == 1 and not sessions[0].cwd and not probe.is_database:
                 sessions[0].cwd = _project_edited(sessions[0])
             return sessions
-    if _is_just_begun(probe):
+    if _has_no_finished_line(probe):
+        if jsonl.starts_with_a_record(path):
+            raise MememError(f"{path} has all its records on one line; end each with LF or CRLF.")
         return []
     known = ", ".join(reader.name for reader in READERS)
     broken = path.suffix == ".json" and probe.document is None
@@ -159,8 +161,8 @@ def _project_edited(session: Session) -> str:
     return repository or places.enclosing(folders, lambda _: True)
 
 
-def _is_just_begun(probe: Probe) -> bool:
-    """Whether a line-based file holds nothing yet but half of its first record."""
+def _has_no_finished_line(probe: Probe) -> bool:
+    """As when a client is still writing its first record."""
     if probe.path.suffix != ".jsonl" or not probe.start.startswith(b"{"):
         return False
     with jsonl.opened(probe.path) as file:

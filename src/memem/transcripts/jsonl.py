@@ -21,7 +21,7 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _SAMPLE = 4096
 _UNCHECKED = "migrated"
 _POSITION = re.compile(r"p(\d{1,18})-(\d{1,18})-(\d{1,18})-(\w+)")
-_decode = json.JSONDecoder(strict=False).decode
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class Parser(Protocol):
@@ -85,7 +85,7 @@ def whole(file: BinaryIO, path: Path) -> bytes:
 def parse(text: str) -> object:
     """The JSON value, or None."""
     try:
-        return _decode(text)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
 
@@ -116,6 +116,17 @@ def lines(file: BinaryIO, offset: int = 0, number: int = 1) -> Iterator[Line]:
         if not finished and offset - start < LINE_LIMIT:
             return  # Whatever is appended from now on belongs to this same line.
         number += 1
+
+
+def starts_with_a_record(path: Path) -> bool:
+    """Whether the first line starts with a whole record, whatever follows it there."""
+    with opened(path) as file:
+        text = files.decode(file.readline(LINE_LIMIT)).lstrip()
+    try:
+        _DECODER.raw_decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def records(path: Path, reading: Reading | None = None) -> Iterator[Record]:

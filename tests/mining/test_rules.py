@@ -1,5 +1,7 @@
 """Lessons that take a conversation to see: choices, causes, retractions and open problems."""
 
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -336,9 +338,11 @@ def test_a_correction_in_a_later_session_supersedes(home, memory):
     assert [note.title for note in memory.notes()] == ["The API port is 9090"]
 
 
-def test_a_note_corrected_in_the_same_run_is_not_reported_as_new(home, memory):
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_correction_in_the_same_run_and_second_is_the_only_new_note(home, memory, names):
     said = ("Remember that the API port is 8080.", "Actually, the API port is 9090.")
-    report = memory.mine([write(Transcript(home), [(U, text), (A, "Noted.")]) for text in said])
+    sessions = [Transcript(home, name, datetime(2026, 3, 2, tzinfo=UTC)) for name in names]
+    report = memory.mine([s.user(text).path for s, text in zip(sessions, said, strict=True)])
     assert [note.title for note in report.added] == ["The API port is 9090"]
     assert report.superseded == 1
 

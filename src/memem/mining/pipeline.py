@@ -121,6 +121,9 @@ def mine(
     chosen = None if everything or (again and not transcripts) else list(new)
     episodes = _episodes(store, chosen) if again else []
     episodes = episodes or store.read(lambda: unread_by(store.index, "rules"))
+    # Times are whole seconds; within one, sessions keep the order in which they were captured.
+    places = {name: place for place, name in enumerate(new)}
+    episodes.sort(key=lambda note: (note.created, places.get(note.source_session, -1)))
     for done, episode in enumerate(episodes, 1):
         with suppress(ConflictError):  # it stays unread, for the next run
             stage = partial(read_with_rules, store, episode.path, again=again)

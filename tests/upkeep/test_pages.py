@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
+from memem.upkeep.pages import refresh_pages
 from support.claude import Transcript
 from support.repos import git, make_repo, snapshot
 
@@ -88,6 +89,35 @@ def test_what_a_person_writes_around_a_list_stays(shop, vault, cli):
     cli("mine", Transcript(shop).user("We settled on UTC for the ledger.").path)
     assert re.search(rb"Above\.\r\n.*ledger.*\r\nBelow\.\r\n\Z", hub.read_bytes(), re.DOTALL)
     assert not (vault / "views" / "Episodes.md").exists()
+
+
+def test_a_turn_elsewhere_brings_a_hub_up_to_date_with_hand_edits(shop, home, vault, memory):
+    hub, other = vault / "projects" / "shop.md", Transcript(make_repo(home / "kiln"))
+    drawn = hub.read_text()
+    hub.write_text(drawn.replace("## Decisions", "## Scribbles"))
+    memory.mine(other.user("Is the fan on?").path)
+    assert hub.read_text() == drawn
+    memory.notes(project="shop")[0].path.unlink()
+    memory.mine(other.user("And the heater?").path)
+    assert "## Decisions" in drawn
+    assert "## Decisions" not in hub.read_text()
+
+
+def test_a_hub_whose_redrawing_was_never_written_is_drawn_again(shop, vault, memory):
+    memory.notes()[0].path.unlink()
+    memory.store.preview(lambda changes: refresh_pages(memory.store, changes))
+    assert "## Decisions" in (vault / "projects" / "shop.md").read_text()
+    memory.mine([])
+    assert "## Decisions" not in (vault / "projects" / "shop.md").read_text()
+
+
+def test_working_memory_shows_the_projects_last_worked_on(vault, memory, cli):
+    for day in range(1, 15):
+        memory.save("Use UTC.", type="decision", project=f"site{day}", created=f"2026-03-{day:02}")
+    cli("init")
+    page = (vault / "views" / "Working memory.md").read_text()
+    assert re.findall(r"(?m)^## site(\d+)", page) == [str(day) for day in range(14, 2, -1)]
+    assert "older project" in page
 
 
 def test_graph_shows_episode_project_and_successor(shop, memory, cli):

@@ -1,8 +1,8 @@
-"""The cache's tables. Any change here, or to how notes are read, needs a new `VERSION`."""
+"""The cache's tables. A change here, to reading notes or to drawing hubs needs a new `VERSION`."""
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 5
+VERSION = 6
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -34,6 +34,7 @@ CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value
 CREATE INDEX by_note ON facets (number);
 CREATE TABLE stale (id TEXT PRIMARY KEY, reason TEXT);
 CREATE TABLE followed (id TEXT PRIMARY KEY, paths TEXT);
+CREATE TABLE hubs (project TEXT PRIMARY KEY, mark TEXT);
 CREATE VIRTUAL TABLE words USING fts5(title, body, keys, tokenize = "{FTS_TOKENIZER}");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """

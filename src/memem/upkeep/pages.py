@@ -3,21 +3,23 @@
 They hold no time of their own, so a vault that has not changed gives the same bytes.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from memem.index.filters import Filter
 from memem.projects.pages import GENERATED_START, with_generated
+from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.markdown import defuse, wikilink
 from memem.text.plain import count, one_line, shorten
 from memem.upkeep.dream import concept_pages
 from memem.upkeep.project_changes import list_projects
+from memem.upkeep.settled_hubs import SettledHubs
 from memem.vault.changes import Changes
 from memem.vault.journal import Operation
-from memem.vault.layout import CONCEPTS, HOME, REVIEW, VIEWS
+from memem.vault.layout import HOME, REVIEW, VIEWS
 from memem.vault.note import Note
 from memem.vault.note_format import hub_link
 from memem.vault.profiles import profile_path
@@ -25,6 +27,7 @@ from memem.vault.profiles import profile_path
 _NOTHING = "Nothing yet."
 _LONGEST_LIST = 200
 _LONGEST_SECTION = 40
+_MOST_PROJECTS = 12
 _HUB_SECTIONS = {
     "Open problems": ("problem",),
     "Decisions": ("decision",),
@@ -47,14 +50,7 @@ def refresh_pages(store: Store, changes: Changes) -> None:
         page = changes.read(store.root / name)
         if page and GENERATED_START in page:
             changes.write(store.root / name, with_generated(page, content(store) or _NOTHING))
-    concept_pages.prune(store, changes)
-    concepts = sorted((store.root / CONCEPTS).rglob("*.md"))
-    for project in store.projects.all():
-        if project.page and (page := changes.read(project.page)) is not None:
-            own = [path for path in concepts if _links_to(changes, path, project.name)]
-            hub = _hub(store, project.names, own)
-            if hub or GENERATED_START in page:
-                changes.write(project.page, with_generated(page, hub or _NOTHING))
+    _refresh_hubs(store, changes)
 
 
 def refresh_as_part_of(store: Store, operation_id: str) -> None:
@@ -67,6 +63,36 @@ def refresh_as_part_of(store: Store, operation_id: str) -> None:
     elif store.root.is_dir():
         operation = Operation("pages", "Refresh the generated pages", background=True)
         store.commit(operation, partial(refresh_pages, store))
+
+
+def _refresh_hubs(store: Store, changes: Changes) -> None:
+    """Each project's hub and concept pages, unless nothing that they show has changed."""
+    hubs, before = SettledHubs(store), _pages_by_project(store, changes)
+    settled = {project for project, pages in before.items() if hubs.holds(project, pages)}
+    concept_pages.prune(store, changes, but={path for it in settled for path in before[it]})
+    drawn = []
+    for project, pages in _pages_by_project(store, changes, but=settled).items():
+        path, *concepts = pages
+        hub = _hub(store, project.names, concepts)
+        if hub or GENERATED_START in pages[path]:
+            pages[path] = with_generated(pages[path], hub or _NOTHING)
+            changes.write(path, pages[path])
+        drawn.append((project, pages))
+    hubs.record(drawn)
+
+
+def _pages_by_project(
+    store: Store, changes: Changes, but: Collection[Project] = ()
+) -> dict[Project, dict[Path, str]]:
+    """The text of each project's hub, then of the concept pages that link to it."""
+    concepts = {path: changes.read(path) or "" for path in concept_pages.page_files(store.root)}
+    found = {}
+    for project in store.projects.all():
+        if project.page and project not in but and (hub := changes.read(project.page)) is not None:
+            link = hub_link(project.name)
+            own = {path: text for path, text in concepts.items() if link in text}
+            found[project] = {project.page: hub} | own
+    return found
 
 
 def _home(store: Store) -> str:
@@ -84,16 +110,23 @@ def _home(store: Store) -> str:
 
 
 def _working_memory(store: Store) -> str:
+    types = tuple(kind for kind, _ in _WORKING_MEMORY.values())
+    condition, values = store.index.condition(Filter(types=types), team=False)
+    rows = store.index.db.execute(
+        f"""SELECT project FROM notes WHERE {condition}
+        GROUP BY project ORDER BY max(created) DESC, project DESC""",
+        values,
+    )
+    projects = list(dict.fromkeys(store.projects.named(name) for (name,) in rows.fetchall()))
     parts = {}
-    for project in list_projects(store):
+    for project in projects[:_MOST_PROJECTS]:
         lists = {
-            heading: _own(store, Filter(projects=(project.name, *project.aliases), types=(t,)), n)
+            heading: _bullets(store, _own(store, Filter(projects=project.names, types=(t,)), n))
             for heading, (t, n) in _WORKING_MEMORY.items()
         }
-        latest = max((note.created for notes in lists.values() for note in notes), default="")
-        text = _sections({name: _bullets(store, notes) for name, notes in lists.items()}, "###")
-        parts[latest, _words(project.name)] = text
-    return _sections({name: parts[time, name] for time, name in sorted(parts, reverse=True)})
+        parts[_words(project.name)] = _sections(lists, "###")
+    rest = "\n\nEach older project has its own page, listed in Home."
+    return _sections(parts) + rest * (len(projects) > _MOST_PROJECTS)
 
 
 def _by_month(store: Store, where: Filter) -> str:
@@ -135,10 +168,6 @@ def _hub(store: Store, names: tuple[str, ...], concepts: list[Path]) -> str:
         sections[heading] = _bullets(store, notes[:_LONGEST_SECTION])
         sections[heading] += _rest(len(notes) > _LONGEST_SECTION)
     return _sections(sections)
-
-
-def _links_to(changes: Changes, page: Path, project: str) -> bool:
-    return hub_link(project) in (changes.read(page) or "")
 
 
 def _own(store: Store, where: Filter, limit: int) -> list[Note]:

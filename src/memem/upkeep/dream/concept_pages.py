@@ -1,7 +1,7 @@
 """A concept's page. memem owns only what is between the markers."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,10 +38,14 @@ class ConceptPage:
     project: str
 
 
-def read_pages(changes: Changes) -> list[ConceptPage]:
+def page_files(root: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, (root / CONCEPTS).rglob("*.md")))
+
+
+def read_pages(changes: Changes, but: Collection[Path] = ()) -> list[ConceptPage]:
     """Pages are known by their properties, so a person can rename one, or make their own."""
     pages = []
-    for path in filter(Path.is_file, sorted((changes.root / CONCEPTS).rglob("*.md"))):
+    for path in (path for path in page_files(changes.root) if path not in but):
         head = parse_document(changes.read(path) or "")
         if head.text("concept") and not head.problem:
             pages.append(ConceptPage(path, head.text("concept"), head.text("project")))
@@ -82,10 +86,10 @@ def with_summary(text: str, summary: str, notes: list[Note]) -> str:
     return _SUMMARY.sub("", text).replace(start, start + block.replace("\n", newline_of(text)), 1)
 
 
-def prune(store: Store, changes: Changes) -> None:
+def prune(store: Store, changes: Changes, *, but: Collection[Path]) -> None:
     """Between dreams: take out what has been retired or deleted, and a summary that used it."""
-    index, pages = store.index, read_pages(changes)
-    names = {page.path.stem for page in pages}
+    index, pages = store.index, read_pages(changes, but)
+    names = {page.path.stem for page in pages} | {path.stem for path in but}
 
     def stands(entry: re.Match[str]) -> bool:
         name = next(iter(link_targets(entry[1])), "")

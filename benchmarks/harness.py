@@ -154,7 +154,8 @@ class Scratch:
             before()
             run = self.run(command, **options)
             # With few rounds, one odd run of the baseline would decide the ratio.
-            pairs += [(run, self.run(baseline)) for _ in range(max(1, 9 // rounds))]
+            repeats = range(max(1, 9 // rounds))
+            pairs += [(run, self.run(baseline, env=options.get("env"))) for _ in repeats]
         return _medians(pairs)
 
     def time_call(self, call: Callable[[], object], *, rounds: int = 21) -> Timing:

@@ -77,10 +77,9 @@ def time_recall(place: Scratch, data: Path, note: Path, tier: str, env: dict[str
     else:
         cold = place.time(recall, env=env, before=forget, rounds=3)
         report(f"{tier}: building the cache from nothing", cold)
-    warm = place.time(recall, env=env)
-    report(f"{tier}: memem recall", warm)
-    edited = place.time(recall, env=env, before=edit)
-    report(f"{tier}: after one edit ({edited.ratio / warm.ratio:.2f} times warm)", edited)
+    report(f"{tier}: memem recall", place.time(recall, env=env, rounds=21))
+    edited = place.time(recall, env=env, before=edit, baseline=recall, rounds=21)
+    report(f"{tier}: after one edit, in warm recalls", f"{edited.ratio:7.2f} x")
     with running_server(place, env) as search:
         search(next(queries))
         timing = place.time_call(lambda: search(next(queries)), rounds=51)

@@ -46,5 +46,5 @@ def command(
         embeddings.fetch(memory.settings)
     except MememError as error:
         warn(str(error))
-    say(embeddings.describe(memory.settings))
+    say(f"Embeddings: {embeddings.describe(memory.settings)}")
     say("Next: `memem install claude`, then `memem mine --all`.", "dim")

@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memem import Memem, faults
+from memem import Memem, Settings, faults
+from memem.transcripts.catalog import find_history
 from support.claude import Transcript
 from support.repos import commit, make_repo
 
@@ -66,6 +67,9 @@ def test_sessions_that_go_uncaptured_are_noticed(shop, cli, health):
     old = Transcript(shop, start=start).user("Hello.").path
     os.utime(old, (start.timestamp(),) * 2)
     cli("mine", old)
+    assert health()["capture"] == 100
+    for restored in find_history(Settings.load()):
+        restored.touch()
     assert health()["capture"] == 100
     Transcript(shop).user("Nobody captured this.")
     assert health()["capture"] < 50

@@ -19,8 +19,9 @@ from memem.upkeep.health import Health, Part, health
 from memem.vault.layout import REVIEW
 
 _CAPTURE_WEIGHT = 30
-# Some sessions are left out on purpose, so one uncaptured session proves nothing.
+# A client may have no hooks, so one uncaptured session proves nothing.
 _SILENT_DAYS = 3
+_MOST_LOOKED_INTO = 10
 _STUCK_SECONDS = 3600
 
 
@@ -104,15 +105,22 @@ def _capture(store: Store, last: str, failures: list[str], waiting: Backlog) -> 
         return part(50, "paused", "Run `memem resume`.")
     if waiting.last_failure:
         return part(50, "the model is failing", waiting.last_failure)
-    if (days := clock.days_since(last) - _days_since_a_session(store)) > _SILENT_DAYS:
+    if days := _days_behind(store, last):
         fix = "Run `memem doctor`, and `memem mine --all` to catch up."
         return part(25, f"the newest session is {days:.0f} days past the last capture", fix)
     return part(100, "working")
 
 
-def _days_since_a_session(store: Store) -> float:
-    newest = 0.0
+def _days_behind(store: Store, last: str) -> float:
+    """A copied or restored transcript has a new time too, so the newest few are looked into."""
+    from memem.mining.pipeline import has_uncaptured
+
+    changed = []
     for path in find_history(store.settings):
         with suppress(OSError):
-            newest = max(newest, path.stat().st_mtime)
-    return max(0.0, time.time() - newest) / 86400
+            changed.append((path.stat().st_mtime, path))
+    for modified, path in sorted(changed, reverse=True)[:_MOST_LOOKED_INTO]:
+        days = clock.days_since(last) - max(0.0, time.time() - modified) / 86400
+        if days > _SILENT_DAYS and has_uncaptured(store, path):
+            return days
+    return 0

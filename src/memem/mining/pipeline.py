@@ -184,6 +184,12 @@ def preview(
     return report
 
 
+def has_uncaptured(store: Store, transcript: Path) -> bool:
+    """Whether a hook that was handed this file would find something to capture."""
+    sessions = _sessions(store, transcript, MiningReport(), background=True)
+    return any(stretch for session in sessions for stretch in uncaptured(store, session))
+
+
 def _sessions(store: Store, path: Path, report: MiningReport, background: bool) -> list[Session]:
     try:
         sessions = open_sessions(path)

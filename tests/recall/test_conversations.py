@@ -119,3 +119,15 @@ def test_the_command(history, cli):
     assert "No exchange" in cli("search", "xyzzy").stdout
     (found,) = json.loads(cli("search", "redis", "--project", "blog", "--json").stdout)
     assert found.keys() >= {"session", "text", "date"}
+
+
+def test_equal_exchanges_are_in_the_same_order_in_a_rebuilt_cache(tmp_path, memory):
+    shop = make_repo(tmp_path / "shop")
+    for session in ("s-2", "s-1", "s-3"):
+        talk = Transcript(shop, session, datetime(2025, 3, 1, tzinfo=UTC))
+        talk.user("Should the queue use Redis?").assistant("No: it is one more server to run.")
+        memory.mine(talk.path)
+        refreshed = sessions(memory.search_conversations("redis"))
+    with Memem.open(state_dir=tmp_path / "another state") as rebuilt:
+        assert sessions(rebuilt.search_conversations("redis")) == refreshed
+    assert sorted(refreshed) == ["s-1", "s-2", "s-3"]

@@ -1,5 +1,7 @@
 """Each signal changes an order. The favoured note is the older, so a tie would not pass."""
 
+import time
+
 import pytest
 
 from memem import Memem, clock
@@ -160,6 +162,16 @@ def test_near_copies_do_not_fill_the_list(write, memory):
     found = [hit.title for hit in memory.recall("uploads retry", limit=20)]
     assert found.index("other") <= 2
     assert len(found) == 13
+
+
+def test_equal_notes_keep_their_order_whichever_was_read_last(write, memory):
+    orders = set()
+    for edited in (("east", "west"), ("east",), ("west",)):
+        for name in edited:
+            write(name, TEXT, title="Retries", created="2025-03-01")
+        time.sleep(0.05)  # a fresher file is read again next time, together with the other
+        orders.add(tuple(hit.path.stem for hit in memory.recall("uploads")))
+    assert orders == {("east", "west")}
 
 
 @pytest.mark.parametrize(

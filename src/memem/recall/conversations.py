@@ -53,7 +53,8 @@ def _search(store: Store, corpus: Corpus, query: str, limit: int) -> list[Exchan
         return []
     loaded = _load(corpus.db, found.numbers)
     found = replace(found, channels=found.channels | surroundings(asked, found))
-    ranked = admitted(found, store.settings.fusion, {n: it.created for n, it in loaded.items()})
+    origins = {number: (passage.created, passage.file) for number, passage in loaded.items()}
+    ranked = admitted(found, store.settings.fusion, origins)
     boosts = Boosts(asked, store)
     for candidate in ranked:
         passage = loaded[candidate.number]

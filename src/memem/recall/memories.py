@@ -39,7 +39,8 @@ def recall(
             return []
         notes = load(tuple(found.numbers))
 
-    ranked = admitted(found, store.settings.fusion, {n: note.created for n, note in notes.items()})
+    origins = {number: (note.created, bytes(note.path)) for number, note in notes.items()}
+    ranked = admitted(found, store.settings.fusion, origins)
     leaders = [notes[candidate.number] for candidate in in_order(ranked)[:_LINKED_HITS]]
     given = boosts.Boosts(asked, store, paths)
     cited = citation_counts(store.index)

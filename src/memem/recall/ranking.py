@@ -24,6 +24,7 @@ class Ranked:
     number: int
     terms: Sequence[str]
     created: str
+    file: bytes
     signals: dict[str, float]
     """What each signal gave; they add up to the score."""
 
@@ -40,19 +41,22 @@ class Ranked:
         return {name: shown for name, part in self.signals.items() if (shown := round(part, 6))}
 
 
-def admitted(found: Candidates, fusion: str, created: Mapping[int, str]) -> list[Ranked]:
-    """The candidates that may be hits, each with what the channels gave it."""
+def admitted(
+    found: Candidates, fusion: str, origins: Mapping[int, tuple[str, bytes]]
+) -> list[Ranked]:
+    """The candidates that may be hits, each with its date, its file and what the channels gave."""
     parts = {name: scores.tolist() for name, scores in fuse(found.channels, fusion).items()}
     return [
-        Ranked(number, terms, created[number], {name: parts[name][place] for name in parts})
+        Ranked(number, terms, *origins[number], {name: parts[name][place] for name in parts})
         for place, (number, terms) in enumerate(zip(found.numbers, found.terms, strict=True))
         if found.admitted[place]
     ]
 
 
 def in_order(candidates: Iterable[Ranked]) -> list[Ranked]:
-    """Best first, and of equals the newest."""
-    return sorted(candidates, key=lambda it: (round(it.score, 6), it.created), reverse=True)
+    """Best first, and of equals the newest; then by file, as numbers depend on the cache's past."""
+    by_file = sorted(candidates, key=lambda it: (it.file, it.number))
+    return sorted(by_file, key=lambda it: (round(it.score, 6), it.created), reverse=True)
 
 
 def rerank(

@@ -44,16 +44,20 @@ class Memem:
     Each method imports what it needs, so that a process which only recalls never loads mining.
     """
 
+    source = "library"
+    """Who is asking, for the recall log. The argument of that name sets it for one object."""
+
     def __init__(
-        self, settings: Settings, cwd: PathArgument | None = None, *, source: str = "library"
+        self, settings: Settings, cwd: PathArgument | None = None, *, source: str | None = None
     ) -> None:
-        """`source` says who is asking, for the recall log."""
-        self.settings, self.source = settings, source
+        self.settings = settings
+        if source is not None:
+            self.source = source
         self.store = Store(settings, Path(cwd or ".").expanduser().absolute())
 
     @classmethod
     def open(
-        cls, *, cwd: PathArgument | None = None, source: str = "library", **overrides: Any
+        cls, *, cwd: PathArgument | None = None, source: str | None = None, **overrides: Any
     ) -> Self:
         """Settings come from the environment and `config.toml`; keywords override them."""
         return cls(Settings.load(**overrides), cwd, source=source)

@@ -13,6 +13,16 @@ def test_a_recall_is_logged_once_with_its_session(memory):
     assert (row["session_id"], row["source"]) == ("s1", "library")
 
 
+def test_a_subclass_can_name_its_source(settings):
+    class Bot(Memem):
+        source = "bot"
+
+    for given in ({}, {"source": "script"}):
+        with Bot.open(**given) as memory:
+            memory.recall("prices")
+    assert [row["source"] for row in read_log(settings)] == ["bot", "script"]
+
+
 def test_a_command_that_an_assistant_runs_is_logged_with_its_session(cli, settings):
     cli("recall", "prices", env={"CLAUDE_CODE_SESSION_ID": "s1"})
     assert [(r.kind, r.source, r.session) for r in read_recalls(settings)] == [

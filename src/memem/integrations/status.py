@@ -113,6 +113,8 @@ def _capture(store: Store, last: str, failures: list[str], waiting: Backlog) -> 
 
 def _days_behind(store: Store, last: str) -> float:
     """A copied or restored transcript has a new time too, so the newest few are looked into."""
+    if (silent := clock.days_since(last)) <= _SILENT_DAYS:
+        return 0
     from memem.mining.pipeline import has_uncaptured
 
     changed = []
@@ -120,7 +122,7 @@ def _days_behind(store: Store, last: str) -> float:
         with suppress(OSError):
             changed.append((path.stat().st_mtime, path))
     for modified, path in sorted(changed, reverse=True)[:_MOST_LOOKED_INTO]:
-        days = clock.days_since(last) - max(0.0, time.time() - modified) / 86400
+        days = silent - max(0.0, time.time() - modified) / 86400
         if days > _SILENT_DAYS and has_uncaptured(store, path):
             return days
     return 0

@@ -1,7 +1,6 @@
 """`status`: what memem holds, whether it is working, and the next thing to fix."""
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from memem.mining.pause import paused_since
 from memem.recall import embeddings
 from memem.store import Store
 from memem.text.plain import count
-from memem.transcripts.catalog import find_history
+from memem.transcripts.catalog import history_times
 from memem.upkeep.health import Health, Part, health
 from memem.vault.layout import REVIEW
 
@@ -117,10 +116,7 @@ def _days_behind(store: Store, last: str) -> float:
         return 0
     from memem.mining.pipeline import has_uncaptured
 
-    changed = []
-    for path in find_history(store.settings):
-        with suppress(OSError):
-            changed.append((path.stat().st_mtime, path))
+    changed = [(modified, path) for path, modified in history_times(store.settings).items()]
     for modified, path in sorted(changed, reverse=True)[:_MOST_LOOKED_INTO]:
         days = silent - max(0.0, time.time() - modified) / 86400
         if days > _SILENT_DAYS and has_uncaptured(store, path):

@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,13 +86,9 @@ def _next_second() -> int:
 
 
 def _history(settings: Settings) -> dict[Path, float]:
-    from memem.transcripts.catalog import find_history
+    from memem.transcripts.catalog import history_times  # the readers stay off the hook path
 
-    modified = {}
-    for path in find_history(settings):
-        with suppress(OSError):
-            modified[path] = path.stat().st_mtime
-    return modified
+    return history_times(settings)
 
 
 def _messages(path: Path) -> "list[Message]":

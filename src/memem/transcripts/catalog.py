@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path, PurePath
@@ -105,6 +106,15 @@ def find_history(settings: Settings) -> list[Path]:
         if os.access(extra, os.R_OK):
             found += filter(_holds_sessions, find_files(extra))
     return _distinct([path for path in found if os.path.isfile(path)])
+
+
+def history_times(settings: Settings) -> dict[Path, float]:
+    """When each transcript was last written. One that has gone meanwhile is left out."""
+    modified = {}
+    for path in find_history(settings):
+        with suppress(OSError):
+            modified[path] = path.stat().st_mtime
+    return modified
 
 
 class HistoryPlaces:

@@ -5,22 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from memem.mining.rules import open_problems
-from memem.mining.rules.cues import Cue
-from memem.mining.rules.prose import length, sentences
-from memem.mining.rules.wording import (
-    COURTESY,
-    capitalised,
-    claim,
-    is_substantial,
-    without_courtesy,
-    without_filler,
-)
 from memem.text.plain import shorten
+from memem.text.prose import prose_lines, sentence_spans
 from memem.transcripts.model import Message
 
 _REQUESTS_AT_EACH_END = 3
 _LINE_LIMIT, _TITLE_LIMIT = 200, 70
 _OPENING = 2000
+_FEWEST_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -64,19 +56,20 @@ def _requests(prompts: Iterable[str]) -> list[str]:
 
 
 def _request(prompt: str) -> str:
-    """Its first words that say something, which "ok, go on" does not."""
-    typed = (without_filler(s.text) for s in sentences(prompt[:_OPENING], typed=True))
-    said = [words for words in typed if is_substantial(words, 3)]
-    return shorten(" ".join(said[: 1 if said and length(said[0]) > 8 else 2]), _LINE_LIMIT)
+    return _opening(prompt, typed=True)
 
 
 def _result(reply: str) -> str:
-    told = [s for s in sentences(reply[:_OPENING]) if not (s.asks or s.has(Cue.PLAN))][:3]
-    told.sort(key=lambda sentence: sentence.has(Cue.STATUS))
-    said = (words for s in told if is_substantial(words := claim(s.text)))
-    return shorten(capitalised(next(said, "")).rstrip(":："), _LINE_LIMIT)
+    return _opening(reply, typed=False).rstrip(":：")
+
+
+def _opening(text: str, *, typed: bool) -> str:
+    """Its first sentence that says something, which "ok, go on" does not."""
+    lines = (line.text for line in prose_lines(text[:_OPENING], typed=typed))
+    said = (line[start:end] for line in lines for start, end in sentence_spans(line))
+    return shorten(next((s for s in said if len(s.encode()) >= _FEWEST_BYTES), ""), _LINE_LIMIT)
 
 
 def _title(request: str) -> str:
-    words = without_courtesy(request) if COURTESY.match(request) else request
-    return shorten(capitalised(words).replace("`", "").rstrip(".。:："), _TITLE_LIMIT)
+    words = request[:1].upper() + request[1:]
+    return shorten(words.replace("`", "").rstrip(".。:："), _TITLE_LIMIT)

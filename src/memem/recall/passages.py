@@ -42,6 +42,7 @@ PASSAGE_CHARACTERS = 900
 _LABELS = {
     "user": "User: ",
     "assistant": "Assistant: ",
+    "plan": "Plan: ",
     "subagent": "Subagent: ",
     "error": "Failed: ",
     "edit": "Edited ",

@@ -4,6 +4,7 @@ import re
 
 from memem.transcripts import excerpts
 from memem.transcripts.fields import Record, Said, joined, mapping, records, string, texts
+from memem.transcripts.machine_prompts import is_machine_prompt
 from memem.transcripts.tools import Call
 from memem.transcripts.wrappers import Wrappers, inside, prose_arguments
 
@@ -47,7 +48,7 @@ def prompt(content: object) -> list[Said]:
     said: list[Said] = []
     typed = []
     for block in texts(content):
-        if block.lstrip().startswith(("<task-notification>", "<agent-notification>")):
+        if is_machine_prompt(block):
             said += notification(block)
             continue
         text, spans = _WRAPPERS.split(block)

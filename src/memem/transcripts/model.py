@@ -8,6 +8,7 @@ from typing import Literal
 Role = Literal[
     "user",  # what the person typed: a prompt, an answer, the reason for rejecting a tool call
     "assistant",  # prose only; never thinking or tool calls
+    "plan",  # a plan that the assistant wrote and the person approved
     "subagent",  # a subagent's closing report
     "error",  # a failed command: `$ command`, then a short excerpt of its output
     "edit",  # the text is the path of a file that was changed

@@ -17,6 +17,7 @@ CONVERSATION = "## Conversation"
 _CALLOUTS: dict[Role, str] = {
     "user": "[!question] You",
     "assistant": "[!note] Assistant",
+    "plan": "[!todo] Plan",
     "subagent": "[!abstract] Subagent",
     "error": "[!failure] Failed",
 }

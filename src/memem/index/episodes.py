@@ -45,14 +45,21 @@ def unread_by(index: NoteIndex, reader: str) -> list[Note]:
     return list(index.load(f"{behind} AND NOT shadowed", [reader]).values())[::-1]
 
 
-def given_notes(index: NoteIndex, fingerprint: str) -> list[tuple[str, str]]:
-    """The short id and project of each note that an episode gave with this fingerprint."""
+def entries_given(index: NoteIndex, wordings: Iterable[str], project: str) -> list[str]:
+    """The `gave` entries of a project's episodes that start with one of these hashes."""
     rows = index.db.execute(
-        """SELECT value, project FROM facets CROSS JOIN notes USING (number)
-        WHERE kind = 'gave' AND value > ? AND value < ?""",
-        (f"{fingerprint}-", f"{fingerprint}."),
+        """SELECT facets.value, project FROM json_each(?) AS wording
+        CROSS JOIN facets CROSS JOIN notes USING (number) WHERE kind = 'gave'
+        AND facets.value > wording.value || '-' AND facets.value < wording.value || '.'""",
+        (json.dumps(list(wordings)),),
     )
-    return [(entry.rpartition("-")[2], project) for entry, project in rows]
+    return [entry for entry, name in rows if name.casefold() == project.casefold()]
+
+
+def notes_with(index: NoteIndex, short_id: str) -> list[Note]:
+    """The note or proposal that an episode gave, whatever its status; none once it is deleted."""
+    bounds = [short_id, f"{short_id}\U0010ffff"]
+    return index.find(short_id) or list(index.load("id >= ? AND id < ?", bounds).values())
 
 
 def citation_counts(index: NoteIndex) -> dict[str, int]:

@@ -1,25 +1,37 @@
 """Extraction: an episode's unread messages become memories, each with its evidence."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from memem.index.episodes import given_notes
+from memem.index.episodes import entries_given, notes_with
 from memem.index.filters import Filter
 from memem.mining import rules
 from memem.mining.candidate import Candidate
 from memem.mining.capture import refresh_overview
 from memem.mining.compare import conflicts
 from memem.mining.echoes import Echoes
-from memem.mining.gifts import ThrownOut, gift, gifts_of, notes_with
+from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.notebook import Notebook, Origin
 from memem.mining.reconcile import Outcome, Reconciled, reconcile
+from memem.mining.renaming import name_after_title
+from memem.mining.subjects import share, subject
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import Episode, exchanges, leave_out, parse_episode
-from memem.vault.forgotten import fingerprint, read_forgotten
+from memem.vault.forgotten import read_forgotten
 from memem.vault.note import Note
+from memem.vault.provenance import entry_for, note_of, sources_of
+from memem.vault.wording import hashes_of
+
+_LEAD_IN = re.compile(
+    r"(?i)(?:(?:ok(?:ay)?|no|yes|so|and|also|actually|please|fyi|btw|by the way|let['’]?s|remember"
+    r"|note|keep in mind|that|this|from now on|going forward|in (?:the )?future|for the record"
+    r"|decision|correction|important|we(?:['’]ve| have)? (?:decided|agreed)(?: to)?|we['’]ll"
+    r"|we will)\b|请?记住|另外|以后|我们决定)[\s,.:;!，：。—-]*(?=\S)"
+)
 
 
 def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) -> list[Reconciled]:
@@ -27,15 +39,23 @@ def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) 
     start = 0 if again else episode.read_by_rules
     if start == len(episode.messages):
         return []
+    identities, given = Identities(store.index, episode), []
     candidates = admissible(store, episode, rules.extract(episode.messages, start))
     if again:
-        candidates = _not_yet_given(store, episode, candidates)
-    results = []
+        candidates = [c for c in candidates if not _was_read_before(identities, c)]
     if candidates:
         notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
-        results = [_reconcile(notebook, episode, candidate) for candidate in candidates]
-    _retire_withdrawn(store, changes, episode, start, results)
-    given = zip(candidates, results, strict=True)
+        for candidate in candidates:
+            if earlier := identities.at(candidate.message_id, candidate.quote):
+                result = _revise(notebook, episode, candidate, earlier)
+            else:
+                result = _reconcile(notebook, episode, candidate)
+            given += [(candidate, result)] if result else []
+    results = [result for _, result in given]
+    _retire_withdrawn(store, changes, episode, identities, start, results)
+    for result in results:
+        if result.outcome is Outcome.UPDATED:
+            name_after_title(store, changes, result.note)
     mark_read(changes, episode, "read_by_rules", episode.messages[-1].id, given)
     return results
 
@@ -49,20 +69,22 @@ def origin_of(store: Store, episode: Episode, mined_by: str) -> Origin:
 
 def admissible(store: Store, episode: Episode, candidates: list[Candidate]) -> list[Candidate]:
     """No evidence, no memory. Nor an echo, nor anything that a person has thrown out."""
+    if not candidates:
+        return []
     messages = {message.id: message for message in episode.messages}
     forgotten, echoes = read_forgotten(store.root), Echoes(store.settings, episode.session)
-    thrown_out, kept = ThrownOut(store.index, episode), []
+    identities, kept = Identities(store.index, episode), []
     for candidate in candidates:
         message, quote = messages.get(candidate.message_id), candidate.quote.strip()
         if not (message and quote and quote in message.text) or message.id in forgotten.hashes:
             continue
         if message.role != "user" and echoes.repeats(quote):
             continue
-        wording = fingerprint(candidate.body)
+        wordings = _wordings(candidate)
         said_at = message.time if message.role == "user" else ""
-        if wording in forgotten.hashes or _is_dead(store, episode, wording, said_at):
+        if wordings & forgotten.hashes or _is_dead(store, episode, wordings, said_at):
             continue
-        if not thrown_out.covers(candidate):
+        if not identities.was_thrown_out(candidate):
             kept.append(candidate)
     return kept
 
@@ -76,7 +98,8 @@ def mark_read(
 ) -> None:
     """Advance a position, and record what was given, so that a deleted note stays deleted."""
     text = changes.require(episode.path)
-    new = (str(gift(candidate, result.note)) for candidate, result in given)
+    messages = {message.id: message for message in episode.messages}
+    new = (entry_for(messages[c.message_id], c.quote, c.body, r.note.short_id) for c, r in given)
     gave = tuple(dict.fromkeys((*parse_document(text).items("gave"), *new)))
     changes.write(episode.path, set_properties(text, {position: last_message, "gave": gave}))
 
@@ -88,7 +111,7 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_mode
     total = len(episode.messages)
     if episode.read_by_rules < total or (after_model and episode.read_by_model < total):
         return
-    quoted = {given.message for given in gifts_of(episode)}
+    quoted = {source.message for source in sources_of(episode)}
     quoted |= {
         message.id
         for message in episode.messages
@@ -104,57 +127,80 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_mode
 
 def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Reconciled:
     """Words that are said again still belong to their note after a model has reworded it."""
-    for notes in _given_for(notebook.store, episode, fingerprint(candidate.body)):
+    for notes in _given_for(notebook.store, episode, _wordings(candidate)):
         for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
             if note.active and not conflicts(candidate, note):
                 return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
     return reconcile(notebook, candidate)
 
 
+def _revise(
+    notebook: Notebook, episode: Episode, candidate: Candidate, earlier: list[Given]
+) -> Reconciled | None:
+    """These words have their note. While it is a draft, it takes what later turns have added."""
+    for given in earlier:
+        if given.note and given.is_recorded and given.note.mined_by == "rules":
+            note = notebook.current(given.note)
+            is_draft = is_untouched(note, episode, notebook.store.root) and note == given.note
+            if is_draft and len(note.evidence) == 1 and note.body != candidate.body:
+                return Reconciled(Outcome.UPDATED, notebook.update(note, candidate))
+    return None
+
+
 def _retire_withdrawn(
-    store: Store, changes: Changes, episode: Episode, start: int, results: list[Reconciled]
+    store: Store,
+    changes: Changes,
+    episode: Episode,
+    identities: Identities,
+    start: int,
+    results: list[Reconciled],
 ) -> None:
     """A diagnosis that became a note before it was taken back, with nothing in its place."""
-    withdrawn = {fingerprint(f.body) for f in rules.withdrawn(episode.messages, start)}
-    names = {given.note for given in gifts_of(episode) if given.wording in withdrawn}
-    names -= {result.note.short_id for result in results}
-    for found in (note for name in names for note in notes_with(store.index, name)):
-        notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
-        note = notebook.current(found)
-        # Another conversation's evidence, a model's reading or a person's edit outweighs a rule.
-        is_ours = note.source_session == episode.session and len(note.evidence) == 1
-        if is_ours and note.active and note.mined_by == "rules" and not note.protected:
-            notebook.retire(note, None)
+    standing = {result.note.id for result in results}
+    for claim in rules.withdrawn(episode.messages, start):
+        for given in identities.at(claim.turn.message.id, claim.quote):
+            if not given.note or given.note.id in standing:
+                continue
+            notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
+            note = notebook.current(given.note)
+            # Another session's evidence, a model's reading or a person's edit outweighs a rule.
+            is_ours = note.source_session == episode.session and len(note.evidence) == 1
+            if is_ours and note.active and note.mined_by == "rules" and not note.protected:
+                notebook.retire(note, None)
 
 
-def _not_yet_given(store: Store, episode: Episode, candidates: list[Candidate]) -> list[Candidate]:
-    """On reading again: not what was taken before, nor from where a model has done better."""
-    gifts = gifts_of(episode)
-    taken = {(given.wording, given.message) for given in gifts}
-    refined = {
-        given.message
-        for given in gifts
-        if any(note.mined_by == "model" for note in notes_with(store.index, given.note))
-    }
-    return [
-        candidate
-        for candidate in candidates
-        if candidate.message_id not in refined
-        and (fingerprint(candidate.body), candidate.message_id) not in taken
-    ]
+def _was_read_before(identities: Identities, candidate: Candidate) -> bool:
+    """Whether these words gave a note, or a model has done better with their message."""
+    return any(
+        given.overlaps(candidate.message_id, candidate.quote)
+        or (given.note and given.note.mined_by == "model")
+        for given in identities.in_message(candidate.message_id)
+    )
 
 
-def _is_dead(store: Store, episode: Episode, wording: str, restated_at: str) -> bool:
+def _wordings(candidate: Candidate) -> set[str]:
+    """Hashes by which the same statement may be known from another session.
+
+    An extractor may keep or drop the words that lead into a statement, so each cut is tried.
+    """
+    texts = {candidate.body}
+    # A quote that only answers a question says nothing of the subject.
+    if share(subject(candidate.body), subject(candidate.quote)) > 0.5:
+        rest = candidate.quote.strip()
+        texts.add(rest)
+        while lead_in := _LEAD_IN.match(rest):
+            texts.add(rest := rest[lead_in.end() :])
+    return {hashed for text in texts for hashed in hashes_of(text)}
+
+
+def _is_dead(store: Store, episode: Episode, wordings: set[str], restated_at: str) -> bool:
     """Whether these words gave a note that was deleted, or retired and not restated since."""
-    notes = _given_for(store, episode, wording)
+    notes = _given_for(store, episode, wordings)
     alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
     return bool(notes) and not any(alive)
 
 
-def _given_for(store: Store, episode: Episode, wording: str) -> list[list[Note]]:
-    """For each time that these words gave a note in this project, what is left of that note."""
-    return [
-        notes_with(store.index, short_id)
-        for short_id, project in given_notes(store.index, wording)
-        if project.casefold() == episode.project.casefold()
-    ]
+def _given_for(store: Store, episode: Episode, wordings: set[str]) -> list[list[Note]]:
+    """For each note that these words gave in this project, what is left of it."""
+    names = {note_of(entry) for entry in entries_given(store.index, wordings, episode.project)}
+    return [notes_with(store.index, name) for name in sorted(names) if name]

@@ -34,9 +34,11 @@ from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.episode import Episode
-from memem.vault.forgotten import fingerprint, read_forgotten
+from memem.vault.forgotten import read_forgotten
 from memem.vault.layout import MEMORIES, REVIEW
 from memem.vault.note import GLOBAL, Note
+from memem.vault.provenance import span_of
+from memem.vault.wording import wording_hash
 
 PROPOSAL_KINDS = ("supersede", "update", "merge", "retire")
 
@@ -127,7 +129,7 @@ class Notebook:
         assert kind in PROPOSAL_KINDS, kind
         ids = tuple(target.id for target in targets)
         for waiting, key in self._waiting():
-            is_same_text = fingerprint(waiting.body) == fingerprint(candidate.body)
+            is_same_text = wording_hash(waiting.body) == wording_hash(candidate.body)
             if key == proposal_hash(kind, ids) and (is_same_text or kind in ("merge", "retire")):
                 return waiting
         proposal: dict[str, Value] = {
@@ -190,6 +192,11 @@ class Notebook:
         profiles.remove_bullet(self.changes, note)
         return self._save(note.path, set_properties(self._text(note), changed))
 
+    def discard(self, note: Note) -> Note:
+        """Retire a draft that was never worth a note. Its status tells it from a false claim."""
+        note = self.retire(note, None)
+        return self._save(note.path, set_properties(self._text(note), {"status": "deprecated"}))
+
     def list_in_profile(self, note: Note, section: str = "") -> None:
         """Lasting preferences, and the project facts that matter, also stand in a profile."""
         is_global = note.project == GLOBAL
@@ -221,7 +228,7 @@ class Notebook:
         taken = frozenset(note.short_id for note in self._touched.values())
         path = free_path(self.store.index, self.changes, area, candidate.title)
         properties: dict[str, Value] = {
-            "id": new_id(self.store.index, project, candidate.body, taken=taken),
+            "id": new_id(self.store.index, *self._seed(candidate, project), taken=taken),
             "title": candidate.title,
             "memory_type": candidate.type,
             "project": project,
@@ -240,6 +247,12 @@ class Notebook:
         }
         text = note_format.compose(properties, self._body(candidate), path)
         return self._save(path, self._with_evidence(text, candidate))
+
+    def _seed(self, candidate: Candidate, project: str) -> tuple[str, ...]:
+        """A mined note's id follows from where it was said, however it is worded."""
+        if message := self.message_of(candidate):
+            return (message.id, *map(str, span_of(message, candidate.quote)))
+        return project, candidate.body
 
     def _body(self, candidate: Candidate) -> str:
         """A person may mean a wikilink; words lifted from a conversation never do."""

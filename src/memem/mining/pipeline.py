@@ -9,12 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from memem.errors import ConflictError, MememError
-from memem.index.episodes import episodes_of, reached_positions, unread_by
+from memem.index.episodes import episodes_of, notes_with, reached_positions, unread_by
 from memem.llm.claude_command import is_own_session
 from memem.llm.model import Model, open_model
 from memem.mining.capture import capture, uncaptured
 from memem.mining.extraction import keep_only_evidence, read_with_rules
-from memem.mining.gifts import notes_with
 from memem.mining.model import admission
 from memem.mining.model.backlog import unread_sessions
 from memem.mining.model.estimate import Estimate, estimate

@@ -17,10 +17,11 @@ from memem.upkeep.pages import refresh_pages
 from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
-from memem.vault.forgotten import fingerprint, forget
+from memem.vault.forgotten import forget
 from memem.vault.journal import Operation
 from memem.vault.layout import MEMORIES, REVIEW
 from memem.vault.note import Note
+from memem.vault.wording import wording_hash
 
 _PROPOSAL_KEYS = ("proposal", "target", "target_note", "keep", "reason")
 _LISTS = ("tags", "keys", "paths", "errors")
@@ -101,9 +102,9 @@ def reject(store: Store, id: str) -> Decided:
         proposal = _find(store, changes, id)
         operation.summary = f"Reject {proposal.note.title}"
         targets = parse_document(changes.require(proposal.note.path)).items("target")
-        hashes = {proposal_hash(proposal.kind, targets), fingerprint(proposal.note.body)}
+        hashes = {proposal_hash(proposal.kind, targets), wording_hash(proposal.note.body)}
         # A merge may be worded as one of its targets, which is not what is being rejected.
-        forget(changes, "rejected", hashes - {fingerprint(n.body) for n in proposal.targets})
+        forget(changes, "rejected", hashes - {wording_hash(n.body) for n in proposal.targets})
         changes.delete(proposal.note.path)
         return proposal
 

@@ -1,19 +1,23 @@
 """`forgotten.md`: hashes, and no text, of what must not be mined again."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memem import clock, files
 from memem.text.markdown import newline_of
 from memem.text.plain import digest
-from memem.text.redact import REDACTED
-from memem.text.terms import terms
-from memem.transcripts.model import Message
-from memem.vault.changes import Changes
 from memem.vault.layout import FORGOTTEN
+from memem.vault.wording import hashes_of
+
+if TYPE_CHECKING:  # hooks read this file, and must not load what writes it
+    from memem.transcripts.model import Message
+    from memem.vault.changes import Changes
 
 _INTRODUCTION = """# Forgotten
 
@@ -24,7 +28,7 @@ pause. memem does not mine them again. Delete a line to allow it.
 _HASHES_A_LINE = 40
 _HASHED_CHARACTERS = 64
 # Anywhere but inside a word or a number.
-_EDGE = re.compile(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9])")
+_EDGE = r"(?<![A-Za-z0-9])|(?![A-Za-z0-9])"
 
 
 def session_hash(session: str) -> str:
@@ -40,15 +44,10 @@ def text_hash(text: str) -> str:
     return f"{len(text)}:{digest('text', text[:_HASHED_CHARACTERS].lower())}"
 
 
-def fingerprint(body: str) -> str:
-    """A memory's wording, whatever its case, punctuation and inflection."""
-    return digest(*terms(body))
-
-
 @dataclass(frozen=True)
 class Forgotten:
     hashes: set[str]
-    """Session and note hashes, message ids, fingerprints and text hashes, all in one set."""
+    """Session and note hashes, message ids, wordings and text hashes, all in one set."""
     periods: list[tuple[str, str]]
     lengths: list[int]
     """Of the texts that were erased for good, longest first."""
@@ -57,11 +56,18 @@ class Forgotten:
         paused = any(since <= message.time < until for since, until in self.periods)
         return paused or message.id in self.hashes
 
-    def conceal(self, text: str, marker: str = REDACTED) -> str:
+    def holds_wording(self, text: str) -> bool:
+        """Whether a memory with just this text was purged or rejected."""
+        return bool(self.hashes) and not self.hashes.isdisjoint(hashes_of(text))
+
+    def conceal(self, text: str, marker: str | None = None) -> str:
         """The text without whatever `purge --forever` erased, should it be said again."""
         if not self.lengths:
             return text
-        edges = dict.fromkeys(edge.start() for edge in _EDGE.finditer(text))
+        from memem.text.redact import REDACTED
+
+        marker = REDACTED if marker is None else marker
+        edges = dict.fromkeys(edge.start() for edge in re.finditer(_EDGE, text))
         pieces, position = [], 0
         for start in edges:
             for end in (start + length for length in self.lengths if start >= position):
@@ -73,7 +79,8 @@ class Forgotten:
 
 
 def read_forgotten(root: Path) -> Forgotten:
-    return _parse(files.read_bytes(root / FORGOTTEN) or b"")
+    data = files.read_bytes(root / FORGOTTEN)
+    return _parse(data) if data else Forgotten(set(), [], [])
 
 
 def forget(changes: Changes, reason: str, hashes: Iterable[str]) -> None:

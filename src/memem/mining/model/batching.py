@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memem.mining.gifts import gifts_of
 from memem.transcripts.model import Message
 from memem.vault.episode import Episode
+from memem.vault.provenance import sources_of
 
 BATCH_MESSAGES = 20
 # A batch is one call to extract, and at most one to reconcile.
@@ -37,7 +37,7 @@ def is_due(episode: Episode, calls_spent: int) -> bool:
         return False
     unread = episode.messages[episode.read_by_model :]
     # The strong signal: the user has said something that even the rules took for a memory.
-    noted = {gift.message for gift in gifts_of(episode)}
+    noted = {source.message for source in sources_of(episode)}
     signalled = any(message.role == "user" and message.id in noted for message in unread)
     return signalled or len(unread) >= BATCH_MESSAGES
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from memem.mining.candidate import Candidate
 from memem.mining.echoes import Echoes
-from memem.mining.gifts import share, subject
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
 from memem.mining.model.evidence import Conversation, Evidence, Voice
-from memem.mining.rules.cues import Cue, cues_in
+from memem.mining.rules.languages import holds_everywhere
 from memem.mining.saving import title_from
+from memem.mining.subjects import share, subject
 from memem.text.globs import matches
 from memem.text.plain import one_line
 from memem.transcripts.model import Message
@@ -92,7 +92,7 @@ def _candidate(
         by_user
         and memory.get("general") is True
         and kind in (*INSTRUCTING, "fact")
-        and Cue.EVERYWHERE in cues_in(evidence.message.text[:2000])
+        and holds_everywhere(evidence.message.text[:2000])
     )
     sections = USER_SECTIONS if general else PROJECT_SECTIONS
     section = {name.lower(): name for name in sections}.get(answers.text(memory, "profile").lower())

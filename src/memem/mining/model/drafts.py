@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from memem.index.notes import NoteIndex
 from memem.mining.compare import Relation, compare, conflicts
-from memem.mining.gifts import gifts_of, notes_with, share, subject
+from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.model.candidates import Found
+from memem.mining.subjects import share, subject
 from memem.transcripts.model import Message
 from memem.vault.episode import Episode, exchanges
-from memem.vault.layout import REVIEW, file_name
 from memem.vault.note import Note
 
 _SAME_LESSON = 0.6
@@ -19,11 +19,20 @@ _SAME_ROUGHLY = 0.35
 @dataclass(frozen=True)
 class Draft:
     note: Note
-    message: Message
+    given: Given
     exchange: frozenset[str]
     """The ids of the messages around it, from one prompt to the next."""
     is_open: bool
     """This session made it, and nothing has touched it since. Only then may a model rewrite it."""
+
+    @property
+    def message(self) -> Message:
+        return self.given.message
+
+    def is_at(self, found: Found) -> bool:
+        """Whether both come from the same words."""
+        candidate = found.candidate
+        return self.given.is_located and self.given.overlaps(candidate.message_id, candidate.quote)
 
     @property
     def is_rough(self) -> bool:
@@ -34,24 +43,16 @@ def drafts_of(
     index: NoteIndex, episode: Episode, batch: Sequence[Message], before: Iterable[Draft] = ()
 ) -> list[Draft]:
     """`before` is how they were when the model was asked."""
-    messages, seen = {m.id: m for m in batch}, {draft.note.id: draft.note for draft in before}
-    groups = (frozenset(message.id for message in group) for group in exchanges(batch))
-    exchange_of = {name: group for group in groups for name in group}
-    drafts = {}
-    for gift in gifts_of(episode):
-        for note in notes_with(index, gift.note) if gift.message in messages else ():
-            is_open = (
-                note.active
-                and not note.protected
-                and (note.source_type, note.source_session) == ("mined", episode.session)
-                and not note.path.is_relative_to(index.root / REVIEW)
-                and is_unchanged(note, seen.get(note.id, note))
-                # The rules name a file after its title, so any other title is a person's.
-                and (note.mined_by != "rules" or note.path.stem.startswith(file_name(note.title)))
-            )
-            message, exchange = messages[gift.message], exchange_of[gift.message]
-            drafts[note.id, gift.message] = Draft(note, message, exchange, is_open)
-    return list(drafts.values())
+    identities, seen = Identities(index, episode), {draft.note.id: draft.note for draft in before}
+    drafts = []
+    for group in exchanges(batch):
+        exchange = frozenset(message.id for message in group)
+        for given in (each for message in group for each in identities.in_message(message.id)):
+            if note := given.note:
+                is_as_seen = is_unchanged(note, seen.get(note.id, note))
+                is_open = is_as_seen and is_untouched(note, episode, index.root)
+                drafts.append(Draft(note, given, exchange, is_open))
+    return drafts
 
 
 def is_unchanged(note: Note, earlier: Note) -> bool:
@@ -73,11 +74,8 @@ def _likeness(found: Found, draft: Draft) -> float:
     candidate, note = found.candidate, draft.note
     ours, theirs = subject(candidate.text), subject(f"{note.title}\n{note.body}")
     overlap = max(share(ours, theirs), share(theirs, ours))
-    quotes = [subject(words) for words, source in note.evidence if source == draft.message.id]
-    quoted = subject(candidate.quote)
-    is_same_place = candidate.message_id == draft.message.id
-    if is_same_place and any(max(share(quoted, q), share(q, quoted)) >= 0.7 for q in quotes):
-        return 2 + overlap
+    if draft.is_at(found):
+        return 2 + overlap + share(subject(draft.given.words), subject(candidate.quote))
     # A correction or a fix is much like what it replaces, and is for reconciling to judge.
     is_later_word = (candidate.type == "problem") != (note.type == "problem") or (
         compare(candidate, note) is Relation.CORRECTS or conflicts(candidate, note)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from memem.mining.gifts import subject
-from memem.mining.rules.prose import sentences
+from memem.mining.subjects import subject
+from memem.text.prose import prose_lines
 from memem.transcripts.model import Message
 
 _LONGEST_QUOTE = 600
@@ -88,8 +88,8 @@ class Conversation:
     def _typed_spans(self, message: Message) -> list[tuple[int, int]]:
         """Where a user's message holds the user's own prose."""
         if message.id not in self._typed:
-            own = sentences(message.text, typed=True)
-            self._typed[message.id] = [(sentence.start, sentence.end) for sentence in own]
+            own = prose_lines(message.text, typed=True)
+            self._typed[message.id] = [(line.start, line.end) for line in own]
         return self._typed[message.id]
 
 

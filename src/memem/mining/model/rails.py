@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from memem.index.episodes import notes_with
 from memem.mining.candidate import Candidate
 from memem.mining.compare import Relation, compare, conflicts
-from memem.mining.gifts import notes_with, share, subject
 from memem.mining.model.candidates import INSTRUCTING, Found
 from memem.mining.model.drafts import Draft, is_unchanged, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.mining.notebook import Notebook
 from memem.mining.reconcile import Outcome, Reconciled
+from memem.mining.subjects import share, subject
 from memem.vault.note import Note
 
 MOST_DESTRUCTIVE = 5
@@ -41,7 +42,9 @@ class Rails:
         if verdict.target and verdict.operation in ("NOOP", "UPDATE"):
             # Reconciling may come upon a draft that extraction did not name.
             found = replace(found, refines=(*found.refines, verdict.target.short_id))
-        own = twins(found, self.drafts)
+        # One sentence may hold two lessons, each with a note of its own.
+        free = [d for d in self.drafts if d.note.id not in self._taken]
+        own = twins(found, free if any(d.is_at(found) for d in free) else self.drafts)
         if own and not own[0].is_open:
             return Reconciled(Outcome.EXISTS, own[0].note)
         drafts = [d.note for d in own if d.is_open and d.note.id not in self._taken]
@@ -62,7 +65,7 @@ class Rails:
         """Retire drafts that the model calls junk. What the user said stays."""
         stated = {draft.note.id for draft in self.drafts if draft.message.role == "user"}
         return [
-            self._retire(draft.note, None)
+            self._discard(draft.note)
             for draft in self.drafts
             if draft.is_rough and draft.note.short_id in short_ids
             if draft.note.id not in stated | self._taken and self._may_destroy()
@@ -132,6 +135,10 @@ class Rails:
     def _retire(self, note: Note, successor: Note | None) -> Note:
         self._taken.add(note.id)
         return self.notebook.retire(note, successor)
+
+    def _discard(self, note: Note) -> Note:
+        self._taken.add(note.id)
+        return self.notebook.discard(note)
 
     def _may_destroy(self) -> bool:
         self._spent += 1

@@ -15,9 +15,9 @@ from memem.mining.model.candidates import Found, found_in
 from memem.mining.model.drafts import Draft, drafts_of
 from memem.mining.model.paid import PaidAnswers
 from memem.mining.model.rails import Rails, Verdict
-from memem.mining.model.renaming import name_after_title
 from memem.mining.notebook import Notebook
 from memem.mining.reconcile import Reconciled
+from memem.mining.renaming import name_after_title
 from memem.store import Store
 from memem.text.redact import redact
 from memem.transcripts.model import Message

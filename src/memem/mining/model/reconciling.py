@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from memem.mining.candidate import Candidate
 from memem.mining.compare import Relation, compare
-from memem.mining.gifts import share, subject
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
 from memem.mining.model.candidates import Found
@@ -12,6 +11,7 @@ from memem.mining.model.drafts import Draft, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.mining.model.rails import Verdict
 from memem.mining.notebook import Notebook
+from memem.mining.subjects import share, subject
 from memem.vault.note import Note
 
 Question = dict[str, tuple[Candidate, list[Note]]]

@@ -17,8 +17,9 @@ from memem.transcripts.fields import moment
 from memem.upkeep.migrate import outline
 from memem.vault.changes import Changes
 from memem.vault.document import Value
-from memem.vault.forgotten import Forgotten, fingerprint, note_hash, read_forgotten, session_hash
+from memem.vault.forgotten import Forgotten, note_hash, read_forgotten, session_hash
 from memem.vault.journal import Operation
+from memem.vault.wording import hashes_of
 
 T = TypeVar("T")
 
@@ -116,7 +117,7 @@ class Run:
         return read_forgotten(self.store.root)
 
     def was_purged(self, note: Found, note_id: str = "") -> bool:
-        hashes = {note_hash(note_id or note.id), fingerprint(note.body or note.title)}
+        hashes = {note_hash(note_id or note.id), *hashes_of(note.body or note.title)}
         if session := note.properties.get("source_session"):
             hashes.add(session_hash(str(session)))
         return not hashes.isdisjoint(self.forgotten.hashes)

@@ -20,10 +20,12 @@ from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import exchanges, leave_out, parse_episode
-from memem.vault.forgotten import fingerprint, forget, note_hash, session_hash, text_hash
+from memem.vault.forgotten import forget, note_hash, session_hash, text_hash
 from memem.vault.layout import CONCEPTS, EPISODES, FORGOTTEN, PROFILES, PROJECTS, REVIEW, file_name
 from memem.vault.note import Note
 from memem.vault.profiles import profile_path
+from memem.vault.provenance import sources_of
+from memem.vault.wording import wording_hash
 
 # Shorter than this, a note's title or body may well be someone else's words too.
 _DISTINCTIVE_TITLE = 20
@@ -112,7 +114,7 @@ class VaultPurge:
 
     def _remember(self, note: Note) -> None:
         """What keeps a note from being mined, captured from a fork, or imported again."""
-        self._hashes |= {note_hash(note.id), note_hash(note.short_id), fingerprint(note.body)}
+        self._hashes |= {note_hash(note.id), note_hash(note.short_id), wording_hash(note.body)}
         self._hashes |= {message for _, message in note.evidence if message}
         if self._area(note.path) == EPISODES:
             self._hashes.update(parse_episode(self._text(note.path), note.path).message_ids)
@@ -171,8 +173,7 @@ class VaultPurge:
         For good, the exchanges that the memory came from go too.
         """
         episode = parse_episode(text, path)
-        given = (entry.split("-") for entry in episode.head.items("gave"))
-        sources = {parts[1] for parts in given if parts[-1] in self._chosen.short_ids and parts[1:]}
+        sources = {s.message for s in sources_of(episode) if s.note in self._chosen.short_ids}
         sources |= self._quotes.keys() & set(episode.message_ids)
         groups = ({message.id for message in group} for group in exchanges(episode.messages))
         ids = {name for group in groups if group & sources for name in group}

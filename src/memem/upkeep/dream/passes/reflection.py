@@ -10,7 +10,7 @@ from memem.text.plain import one_line
 from memem.upkeep.dream import faithful
 from memem.upkeep.dream.night import Night, label, texts
 from memem.upkeep.dream.questions import LONGEST_NOTE, TEXT, Answer, Task, numbered, object_of
-from memem.vault.forgotten import fingerprint, read_forgotten
+from memem.vault.forgotten import read_forgotten
 from memem.vault.layout import EPISODES
 from memem.vault.note import Note
 from memem.vault.note_format import add_evidence
@@ -81,7 +81,7 @@ def _add(night: Night, project: Project, answer: Answer, episodes: list[Note]) -
 
 
 def _is_known(night: Night, project: Project, insight: Candidate) -> bool:
-    if fingerprint(insight.body) in read_forgotten(night.store.root).hashes:
+    if read_forgotten(night.store.root).holds_wording(insight.body):
         return True
     return any(
         compare(insight, note) is Relation.SAME

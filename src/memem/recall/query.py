@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from memem.recall.corpus import Corpus
 from memem.recall.periods import Period, without_dates
+from memem.recall.word_forms import other_forms
 from memem.text.terms import content_terms, query_terms, terms, words
 
 Scores = NDArray[np.float64]
@@ -27,6 +28,8 @@ class Query:
     text: str
     weights: dict[str, float]
     """Each term in order, with its inverse document frequency."""
+    forms: dict[str, str]
+    """Other forms of those terms that some text holds, each with the term that it stands for."""
     words: dict[str, str]
     """The word that a term came from, where a model could read it."""
     in_corpus: Collection[str]
@@ -35,6 +38,10 @@ class Query:
     has_subject: bool
     """False when it asks only what there is from some time."""
     mean_length: float
+
+    @property
+    def searched(self) -> list[str]:
+        return [*self.weights, *self.forms]
 
     def coverage(self, matches: NDArray[np.generic]) -> Scores:
         """The share of the query that is matched, given a row for each term. Rarity counts."""
@@ -49,6 +56,8 @@ def parse_query(text: str, corpus: Corpus) -> Query:
     if len(wanted) > MOST_TERMS:
         kept = set(sorted(wanted, key=lambda term: found_in.get(term, size + 1))[:MOST_TERMS])
         wanted = [term for term in wanted if term in kept]
+    forms = other_forms(corpus.db, "vocabulary", wanted)
+    found_in = {term: max(counts.values()) for term, counts in forms.items()} | found_in
     weights = {term: _rarity(found_in.get(term, 0), size) for term in wanted}
     # The last term of a word is its stem, or in Chinese the word itself.
     sources = {found[-1]: word for word in words(text) if (found := terms(word))}
@@ -56,6 +65,7 @@ def parse_query(text: str, corpus: Corpus) -> Query:
     return Query(
         text=text,
         weights=weights,
+        forms={form: term for term in forms for form in forms[term] if form not in weights},
         words={term: sources[term] for term in wanted if term in sources},
         in_corpus=found_in.keys(),
         periods=periods,

@@ -61,7 +61,7 @@ def find_candidates(store: Store, corpus: Corpus, query: Query, wanted: int) -> 
     if not query.weights:
         return None
     wanted = min(wanted, 2**31)
-    numbers = corpus.matching(list(query.weights), max(_BY_TERMS, wanted))
+    numbers = corpus.matching(query.searched, max(_BY_TERMS, wanted))
     of_the_time = _from_periods(corpus, query, wanted)
     numbers += of_the_time
 
@@ -114,6 +114,6 @@ def _from_periods(corpus: Corpus, query: Query, wanted: int) -> list[int]:
         if numbers and period.likelihood < 1:
             continue
         then = corpus.between(*period.stamps)
-        numbers += then.matching(list(query.weights), _BY_DATE)
+        numbers += then.matching(query.searched, _BY_DATE)
         numbers += [] if query.has_subject else then.newest(max(_BY_DATE, wanted))
     return numbers

@@ -2,23 +2,42 @@
 
 import re
 import unicodedata
-from _thread import allocate_lock
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer
+from memem.text.stems import english_stem, stems, unaccented
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # What a term may hold besides letters and digits; FTS5 must not split on these.
 TERM_PUNCTUATION = "_.+#"
 
 _CJK_RUN = f"([{CJK}]+)"
-_WORD = re.compile(r"\w+(?:['’]\w+|(?:\.\d+)+|\+\+|#(?!\w))?")
+# Thai, Lao, Burmese and Khmer are written without spaces too.
+_SOUTHEAST_ASIAN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
+_UNSPACED_RUN = f"([{CJK}{_SOUTHEAST_ASIAN}]+)"
+# A consonant with its vowels, tone marks and stacked consonants. No word ends inside one.
+_CLUSTER = (
+    "[\u0e40-\u0e44\u0ec0-\u0ec4]?.(?:[\u1039\u17d2].|[\u0e30-\u0e3a\u0e45\u0e47-\u0e4e"
+    "\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b4-\u17d3])*"
+)
+# `\w` leaves out marks, such as the vowels of Indic scripts, and the joiners inside Persian words.
+_MARKS = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
+    "\u0900-\u0963\u0971-\u0df3\u200c\u200d"
+)
+_WORD_END = r"(?:['’]\w+|(?:\.\d+)+|\+\+|#(?!\w))?"
+_PLAIN_WORD = re.compile(rf"\w+{_WORD_END}")
+# Only text that needs these pays to compile them.
+_NOT_ENGLISH = "[^\0-\x7f\u2012-\u2016\u2018-\u2023\u2026\u2190-\u21ff\u2500-\u2775]"
+_WORD = rf"[\w{_MARKS}]+{_WORD_END}"
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 _LONGEST_WORD = 80
-# A stemmer is not safe to share between threads.
-_STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), allocate_lock()
+# What French and Italian put before an apostrophe, and English after one.
+_ELIDED = frozenset(
+    ("l", "d", "j", "m", "n", "s", "t", "c", "qu", "un", "all", "dall", "dell", "nell", "sull")
+)
+_CONTRACTED = frozenset(("t", "d", "m", "re", "ve", "ll"))
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can
@@ -32,17 +51,25 @@ with would you your yours dont doesnt didnt isnt arent wasnt cant wont im ive yo
 
 
 def terms(text: str) -> list[str]:
-    """Stemmed words in order, identifiers whole and in parts, CJK as characters and bigrams."""
-    if text.isascii():
-        return list(chain.from_iterable(map(_word_terms, _WORD.findall(text))))
+    """Stemmed words in order; identifiers whole and in parts; unspaced text in pieces and pairs."""
+    # Dashes, arrows and the like are all that most English has beyond ASCII.
+    if text.isascii() or not re.search(_NOT_ENGLISH, text):
+        return list(chain.from_iterable(map(_word_terms, _PLAIN_WORD.findall(text))))
     found: list[str] = []
-    for position, piece in enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", text))):
+    for position, run in enumerate(re.split(_UNSPACED_RUN, unicodedata.normalize("NFKC", text))):
         if position % 2:
-            found += piece
-            found += map(str.__add__, piece, piece[1:])
+            pieces = _pieces(run)
+            # A bare Thai consonant says no more than a Latin letter does.
+            found += (piece for piece in pieces if len(piece) > 1 or piece >= CJK[0])
+            found += map(str.__add__, pieces, pieces[1:])
         else:
-            found += (term for word in _WORD.findall(piece) for term in _word_terms(word))
+            found += chain.from_iterable(map(_word_terms, re.findall(_WORD, run)))
     return found
+
+
+def unspaced_pieces(term: str) -> list[str]:
+    """The one or two pieces of a term in a script without spaces; none for any other term."""
+    return _pieces(term) if not term.isascii() and re.fullmatch(_UNSPACED_RUN, term) else []
 
 
 def content_terms(text: str) -> list[str]:
@@ -66,7 +93,11 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1)
 def stop_terms() -> frozenset[str]:
-    return frozenset(_stem(word) for word in _STOP_WORDS.split())
+    return frozenset(english_stem(word) for word in _STOP_WORDS.split())
+
+
+def _pieces(run: str) -> list[str]:
+    return list(run) if min(run) >= CJK[0] else re.findall(_CLUSTER, run)
 
 
 def _spaced_bigrams(run: re.Match[str]) -> str:
@@ -77,7 +108,7 @@ def _spaced_bigrams(run: re.Match[str]) -> str:
 def _plain_words(word: str) -> tuple[str, ...]:
     word = word.replace("’", "'").removesuffix("'s").replace("'", "")[:_LONGEST_WORD]
     parts = [part for part in _PART.findall(word) if len(part) > 1] if word.isascii() else [word]
-    return tuple(part.lower() for part in parts if _stem(part) not in stop_terms())
+    return tuple(part.lower() for part in parts if english_stem(part) not in stop_terms())
 
 
 @lru_cache(maxsize=200_000)
@@ -85,19 +116,26 @@ def _word_terms(word: str) -> tuple[str, ...]:
     if len(word) > _LONGEST_WORD:
         return (word[:_LONGEST_WORD].casefold(),)
     if word.isascii() and word.isalpha() and word[1:].islower():
-        return (_stem(word),)
-    word = word.replace("’", "'").removesuffix("'s").replace("'", "").strip("_")
-    if not word.isascii():
-        decomposed = unicodedata.normalize("NFD", word)
-        word = "".join(char for char in decomposed if not unicodedata.combining(char))
+        return (english_stem(word),)
+    word = (_without_apostrophe(word) if "'" in word or "’" in word else word).strip("_")
+    if not word.isascii() and (plain := unaccented(word)).isascii():
+        word = plain
     if not word:
         return ()
-    parts = _PART.findall(word) if word.isascii() else word.split("_")
+    if not word.isascii():
+        parts = [part for part in word.split("_") if len(part) > 1] if "_" in word else []
+        return tuple(chain.from_iterable(map(stems, (word, *parts))))
+    parts = _PART.findall(word)
     if len(parts) < 2:
-        return (_stem(word),)
-    return (_stem(word), *(_stem(part) for part in parts if len(part) > 1))
+        return (english_stem(word),)
+    return (english_stem(word), *(english_stem(part) for part in parts if len(part) > 1))
 
 
-def _stem(word: str) -> str:
-    with _STEMMING:
-        return str(_STEMMER.stemWord(word.casefold()))
+def _without_apostrophe(word: str) -> str:
+    """`dont` from `don't`, `index` from French `l'index`, and `Redis` from Turkish `Redis'te`."""
+    head, _, tail = word.replace("’", "'").removesuffix("'s").partition("'")
+    if not tail or tail.lower() in _CONTRACTED:
+        return head + tail
+    if head.lower() in _ELIDED:
+        return tail
+    return head if len(head) > 1 and unaccented(tail).isascii() else head + tail

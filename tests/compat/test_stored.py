@@ -13,7 +13,9 @@ from memem.llm import ledger
 from memem.recall.log import read_log
 from support.repos import make_repo, snapshot
 
-RELEASES = sorted(path for path in Path(__file__).with_name("stored").iterdir() if path.is_dir())
+RELEASES = sorted(
+    path.parent for path in Path(__file__).with_name("stored").glob("*/expected.json")
+)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)

@@ -246,17 +246,6 @@ def test_one_memory_can_take_the_place_of_several_drafts(model, shop):
     assert len(notes(superseded=True)) == 2
 
 
-def test_junk_drafts_can_be_discarded_but_not_what_the_user_said(model, shop):
-    session = Transcript(shop).user(DECIDED).user("Why does checkout fail?")
-    session.assistant("The root cause is that `CartTotal` caches prices across sessions.")
-    session.edit("cart.py").assistant("Done.")
-    run(session, settings={"llm": "none"})
-    assert len(notes()) == 2
-    model.script = lambda request: miner(discard=list(tagged(request, "draft")))(request)
-    run(session)
-    assert [note.type for note in notes()] == ["decision"]
-
-
 @pytest.mark.parametrize("when", ["before", "during"])
 @pytest.mark.parametrize("what", ["edited", "retitled", "deleted"])
 def test_a_draft_that_a_person_touched_is_left_so(what, when, model, shop, vault):

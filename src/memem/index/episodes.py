@@ -10,7 +10,7 @@ from memem.vault.note import Note
 def episodes_of(index: NoteIndex, session: str) -> list[Note]:
     """A session's episode: one note, or for a huge session its parts in order."""
     notes = index.load("session = ? AND +area = 'episodes' AND NOT shadowed", [session])
-    return [notes[n] for n in sorted(notes, key=lambda n: int(_facet(index, n, "part") or 1))]
+    return [notes[n] for n in sorted(notes, key=lambda n: _part(index, n))]
 
 
 def captured_position(index: NoteIndex, episode: Note) -> str:
@@ -42,7 +42,10 @@ def already_captured(index: NoteIndex, ids: Iterable[str], session: str, project
 def unread_by(index: NoteIndex, reader: str) -> list[Note]:
     """Episodes with messages that `rules` or `model` has not read, oldest first."""
     behind = "number IN (SELECT number FROM facets WHERE kind = 'unread' AND value = ?)"
-    return list(index.load(f"{behind} AND NOT shadowed", [reader]).values())[::-1]
+    notes = index.load(f"{behind} AND NOT shadowed", [reader])
+    # The parts of one session may bear the same time.
+    order = sorted(notes, key=lambda n: (notes[n].created, _part(index, n)))
+    return [notes[number] for number in order]
 
 
 def entries_given(index: NoteIndex, wordings: Iterable[str], project: str) -> list[str]:
@@ -67,6 +70,10 @@ def citation_counts(index: NoteIndex) -> dict[str, int]:
     return dict(
         index.db.execute("SELECT value, count(*) FROM facets WHERE kind = 'cited' GROUP BY value")
     )
+
+
+def _part(index: NoteIndex, number: int) -> int:
+    return int(_facet(index, number, "part") or 1)
 
 
 def _facet(index: NoteIndex, number: int, kind: str) -> str:

@@ -1,6 +1,5 @@
 """Extraction: an episode's unread messages become memories, each with its evidence."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.notebook import Notebook, Origin
 from memem.mining.reconcile import Outcome, Reconciled, reconcile
 from memem.mining.renaming import name_after_title
-from memem.mining.subjects import share, subject
+from memem.mining.restating import wordings
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes
@@ -24,14 +23,6 @@ from memem.vault.episode import Episode, exchanges, leave_out, parse_episode
 from memem.vault.forgotten import read_forgotten
 from memem.vault.note import Note
 from memem.vault.provenance import entry_for, note_of, sources_of
-from memem.vault.wording import hashes_of
-
-_LEAD_IN = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|no|yes|so|and|also|actually|please|fyi|btw|by the way|let['’]?s|remember"
-    r"|note|keep in mind|that|this|from now on|going forward|in (?:the )?future|for the record"
-    r"|decision|correction|important|we(?:['’]ve| have)? (?:decided|agreed)(?: to)?|we['’]ll"
-    r"|we will)\b|请?记住|另外|以后|我们决定)[\s,.:;!，：。—-]*(?=\S)"
-)
 
 
 def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) -> list[Reconciled]:
@@ -80,9 +71,9 @@ def admissible(store: Store, episode: Episode, candidates: list[Candidate]) -> l
             continue
         if message.role != "user" and echoes.repeats(quote):
             continue
-        wordings = _wordings(candidate)
+        hashes = wordings(candidate, message)
         said_at = message.time if message.role == "user" else ""
-        if wordings & forgotten.hashes or _is_dead(store, episode, wordings, said_at):
+        if hashes & forgotten.hashes or _is_dead(store, episode, hashes, said_at):
             continue
         if not identities.was_thrown_out(candidate):
             kept.append(candidate)
@@ -127,7 +118,9 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_mode
 
 def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Reconciled:
     """Words that are said again still belong to their note after a model has reworded it."""
-    for notes in _given_for(notebook.store, episode, _wordings(candidate)):
+    message = notebook.message_of(candidate)
+    hashes = wordings(candidate, message) if message else set()
+    for notes in _given_for(notebook.store, episode, hashes):
         for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
             if note.active and not conflicts(candidate, note):
                 return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
@@ -138,11 +131,13 @@ def _revise(
     notebook: Notebook, episode: Episode, candidate: Candidate, earlier: list[Given]
 ) -> Reconciled | None:
     """These words have their note. While it is a draft, it takes what later turns have added."""
+    root = notebook.store.root
     for given in earlier:
         if given.note and given.is_recorded and given.note.mined_by == "rules":
             note = notebook.current(given.note)
-            is_draft = is_untouched(note, episode, notebook.store.root) and note == given.note
-            if is_draft and len(note.evidence) == 1 and note.body != candidate.body:
+            # Once this run has revised it, the next statement in these words must not undo that.
+            is_draft = is_untouched(note, episode, root) and note.body == given.note.body
+            if is_draft and len(note.evidence) == 1 and note.body != candidate.body.strip():
                 return Reconciled(Outcome.UPDATED, notebook.update(note, candidate))
     return None
 
@@ -178,29 +173,14 @@ def _was_read_before(identities: Identities, candidate: Candidate) -> bool:
     )
 
 
-def _wordings(candidate: Candidate) -> set[str]:
-    """Hashes by which the same statement may be known from another session.
-
-    An extractor may keep or drop the words that lead into a statement, so each cut is tried.
-    """
-    texts = {candidate.body}
-    # A quote that only answers a question says nothing of the subject.
-    if share(subject(candidate.body), subject(candidate.quote)) > 0.5:
-        rest = candidate.quote.strip()
-        texts.add(rest)
-        while lead_in := _LEAD_IN.match(rest):
-            texts.add(rest := rest[lead_in.end() :])
-    return {hashed for text in texts for hashed in hashes_of(text)}
-
-
-def _is_dead(store: Store, episode: Episode, wordings: set[str], restated_at: str) -> bool:
+def _is_dead(store: Store, episode: Episode, hashes: set[str], restated_at: str) -> bool:
     """Whether these words gave a note that was deleted, or retired and not restated since."""
-    notes = _given_for(store, episode, wordings)
+    notes = _given_for(store, episode, hashes)
     alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
     return bool(notes) and not any(alive)
 
 
-def _given_for(store: Store, episode: Episode, wordings: set[str]) -> list[list[Note]]:
+def _given_for(store: Store, episode: Episode, hashes: set[str]) -> list[list[Note]]:
     """For each note that these words gave in this project, what is left of it."""
-    names = {note_of(entry) for entry in entries_given(store.index, wordings, episode.project)}
+    names = {note_of(entry) for entry in entries_given(store.index, hashes, episode.project)}
     return [notes_with(store.index, name) for name in sorted(names) if name]

@@ -28,6 +28,12 @@ def text(answer: Answer, key: str) -> str:
     return "; ".join(texts(answer, key)) if isinstance(value, list) else _clean(value)
 
 
+def quote(answer: Answer) -> str:
+    """A thumbs-up can be a quote, though it would be no value for another field."""
+    value = answer.get("quote")
+    return text(answer, "quote") or (value.strip() if isinstance(value, str) else "")
+
+
 def texts(answer: Answer, key: str) -> list[str]:
     value = answer.get(key)
     return list(filter(None, map(_clean, value if isinstance(value, list) else [value])))

@@ -25,21 +25,27 @@ class Batch:
     """What each call is shown. There are several only when one message is too long for a call."""
 
 
-def is_due(episode: Episode, calls_spent: int) -> bool:
-    """Whether to read a session that is still going on.
+def is_due(parts: Iterable[Episode], turns_read: int, calls_spent: int) -> bool:
+    """Whether to read a session that is still going on, given its parts that have unread messages.
 
     It earns one batch for each ten turns that it begins. So 40 turns cost at most eight calls, and
     two more at their end, however many messages and signals they hold.
     """
-    turns = sum(message.role == "user" for message in episode.messages)
+    unread, noted = list[Message](), set[str]()
+    for part in parts:
+        unread += part.messages[part.read_by_model :]
+        noted |= {source.message for source in sources_of(part)}
+    turns = turns_read + turns_in(unread)
     earned = CALLS_A_BATCH * (1 + max(0, turns - 1) // _TURNS_A_BATCH)
     if calls_spent + CALLS_A_BATCH > earned:
         return False
-    unread = episode.messages[episode.read_by_model :]
     # The strong signal: the user has said something that even the rules took for a memory.
-    noted = {source.message for source in sources_of(episode)}
     signalled = any(message.role == "user" and message.id in noted for message in unread)
     return signalled or len(unread) >= BATCH_MESSAGES
+
+
+def turns_in(messages: Iterable[Message]) -> int:
+    return sum(message.role == "user" for message in messages)
 
 
 def batches(messages: Sequence[Message], limit: int) -> Iterator[Batch]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memem.mining.candidate import Candidate
 from memem.mining.echoes import Echoes
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
-from memem.mining.model.evidence import Conversation, Evidence, Voice
+from memem.mining.model.assent import is_assent, proposal_for
+from memem.mining.model.evidence import Conversation, Evidence, Voice, says_nothing
 from memem.mining.rules.languages import holds_everywhere
 from memem.mining.saving import title_from
 from memem.mining.subjects import share, subject
@@ -29,6 +30,7 @@ _ORDER = re.compile(
 )
 _MOST_KEYS = 8
 _MOST_PATHS = 8
+_MOST_TAGS = 4
 
 
 @dataclass(frozen=True)
@@ -37,25 +39,47 @@ class Found:
     by_user: bool
     refines: tuple[str, ...]
     """Short ids of the drafts that the model says it takes the place of."""
+    proposal: Evidence | None = None
+    """What the quote agrees to, where it is only assent."""
+
+    @property
+    def places(self) -> list[Candidate]:
+        """The candidate, once for each stretch of the conversation that it rests on."""
+        if not self.proposal:
+            return [self.candidate]
+        message, quote = self.proposal.message, self.proposal.quote
+        return [self.candidate, replace(self.candidate, message_id=message.id, quote=quote)]
 
 
 def found_in(
-    answer: Answer, batch: Sequence[Message], session: Sequence[Message], echoes: Echoes
+    answer: Answer, conversation: Conversation, session: Sequence[Message], echoes: Echoes
 ) -> Iterator[Found]:
-    conversation = Conversation(batch)
     for memory in answers.items(answer, "memories", each_with="body"):
         body, kind = answers.text(memory, "body"), _type(memory)
-        evidence = conversation.find(answers.text(memory, "quote"))
+        about, proposal = subject(body), None
+        evidence = conversation.find(answers.quote(memory), about)
         if not (body and evidence and _is_trusted(conversation, evidence, kind, body)):
             continue
-        # The user's "go on" is no evidence for what the assistant repeated from its context.
-        is_own = evidence.voice is Voice.USER and subject(evidence.quote) & subject(body)
-        if not is_own and echoes.repeats(body):
+        is_bare = says_nothing(evidence.quote)
+        if is_bare and kind in INSTRUCTING:
+            kind = "decision"  # a standing rule takes the user's own words
+        if kind == "decision" and is_assent(evidence, about):
+            if not (proposal := proposal_for(conversation, evidence, about, echoes)):
+                continue
+        elif is_bare:
             continue
-        candidate = _candidate(memory, evidence, kind, session)
-        yield Found(
-            candidate, evidence.voice is Voice.USER, tuple(answers.texts(memory, "refines"))
+        # The user's "go on" is no evidence for what the assistant repeated from its context.
+        by_user = evidence.voice is Voice.USER
+        if not (by_user and subject(evidence.quote) & about) and echoes.repeats(body):
+            continue
+        general = (
+            by_user
+            and memory.get("general") is True
+            and kind in (*INSTRUCTING, "fact")
+            and holds_everywhere(conversation.typed(evidence.message))
         )
+        candidate = _candidate(memory, evidence, kind, session, general=general)
+        yield Found(candidate, by_user, tuple(answers.texts(memory, "refines")), proposal)
 
 
 def _type(memory: Answer) -> str:
@@ -82,18 +106,12 @@ def _is_trusted(conversation: Conversation, evidence: Evidence, kind: str, body:
 
 
 def _candidate(
-    memory: Answer, evidence: Evidence, kind: str, session: Sequence[Message]
+    memory: Answer, evidence: Evidence, kind: str, session: Sequence[Message], *, general: bool
 ) -> Candidate:
     body, by_user = answers.text(memory, "body"), evidence.voice is Voice.USER
     title = one_line(answers.text(memory, "title")).rstrip(".。") or title_from(body)
     importance = answers.text(memory, "importance")
     importance = importance if importance in ("1", "2", "3", "4", "5") else "3"
-    general = (
-        by_user
-        and memory.get("general") is True
-        and kind in (*INSTRUCTING, "fact")
-        and holds_everywhere(evidence.message.text[:2000])
-    )
     sections = USER_SECTIONS if general else PROJECT_SECTIONS
     section = {name.lower(): name for name in sections}.get(answers.text(memory, "profile").lower())
     if kind in INSTRUCTING and not by_user:
@@ -116,11 +134,19 @@ def _candidate(
         message_id=evidence.message.id,
         paths=() if general else _paths(answers.texts(memory, "paths"), session),
         keys=tuple(answers.texts(memory, "keys")[:_MOST_KEYS]),
+        tags=_tags(answers.texts(memory, "tags")),
         errors=(error,) if was_printed else (),
         importance=int(importance),
         general=general,
         profile_section=section or "",
     )
+
+
+def _tags(named: list[str]) -> tuple[str, ...]:
+    """As Obsidian takes them: no spaces or punctuation, and not only digits."""
+    names = (name for each in named for name in re.split("[,;，、]", each.lower()))
+    tags = (re.sub(r"[\s!-,./:-@\[-^`{-~]+", "-", name).strip("-") for name in names)
+    return tuple(dict.fromkeys(tag for tag in tags if any(map(str.isalpha, tag))))[:_MOST_TAGS]
 
 
 def _paths(named: list[str], session: Sequence[Message]) -> tuple[str, ...]:

@@ -7,7 +7,9 @@ from memem.index.notes import NoteIndex
 from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.model.candidates import Found
+from memem.mining.rules.languages import is_request_to_remember
 from memem.mining.subjects import share, subject
+from memem.text.prose import prose_lines, sentence_spans
 from memem.transcripts.model import Message
 from memem.vault.episode import Episode, exchanges
 from memem.vault.note import Note
@@ -31,8 +33,8 @@ class Draft:
 
     def is_at(self, found: Found) -> bool:
         """Whether both come from the same words."""
-        candidate = found.candidate
-        return self.given.is_located and self.given.overlaps(candidate.message_id, candidate.quote)
+        overlaps = (self.given.overlaps(place.message_id, place.quote) for place in found.places)
+        return self.given.is_located and any(overlaps)
 
     @property
     def is_rough(self) -> bool:
@@ -53,6 +55,24 @@ def drafts_of(
                 is_open = is_as_seen and is_untouched(note, episode, index.root)
                 drafts.append(Draft(note, given, exchange, is_open))
     return drafts
+
+
+def asked_for(drafts: Sequence[Draft]) -> set[str]:
+    """Ids of the drafts that the user asked to have remembered, here or in another session."""
+    ids = {
+        draft.note.id
+        for draft in drafts
+        if any(is_request_to_remember(quote) for quote, _ in draft.note.evidence)
+    }
+    for message in {draft.message for draft in drafts if draft.message.role == "user"}:
+        here = [draft for draft in drafts if draft.message == message]
+        for line in prose_lines(message.text, typed=True):
+            for sentence in (line.text[start:end] for start, end in sentence_spans(line.text)):
+                if is_request_to_remember(sentence):
+                    within = [d for d in here if d.given.overlaps(message.id, sentence)]
+                    # "Remember this:" gives no note itself, and points at the words around it.
+                    ids |= {draft.note.id for draft in within or here}
+    return ids
 
 
 def is_unchanged(note: Note, earlier: Note) -> bool:

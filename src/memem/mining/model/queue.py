@@ -50,6 +50,8 @@ class Entry(BackOff):
     """When it last grew, by a hook or `watch`; 0 for history."""
     ended: bool = True
     calls: int = 0
+    turns: int = 0
+    """The prompts that a model has read, which earn further calls."""
     halvings: int = 0
     """How often its chunks were halved, because one may have been too much for the model."""
 

@@ -1,13 +1,13 @@
 """Carrying out what a model decided, within limits that are code and not prompt."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from memem.index.episodes import notes_with
 from memem.mining.candidate import Candidate
 from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.model.candidates import INSTRUCTING, Found
-from memem.mining.model.drafts import Draft, is_unchanged, twins
+from memem.mining.model.drafts import Draft, asked_for, is_unchanged, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.mining.notebook import Notebook
 from memem.mining.reconcile import Outcome, Reconciled
@@ -15,7 +15,7 @@ from memem.mining.subjects import share, subject
 from memem.vault.note import Note
 
 MOST_DESTRUCTIVE = 5
-"""Notes that a batch may rewrite or retire. To refine its own drafts is not counted."""
+"""Notes that a batch may rewrite or retire. Its own drafts are not counted."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,15 @@ class Rails:
                 self._retire(draft, successor)
         return result
 
-    def discard(self, short_ids: Iterable[str]) -> list[Note]:
-        """Retire drafts that the model calls junk. What the user said stays."""
-        stated = {draft.note.id for draft in self.drafts if draft.message.role == "user"}
-        return [
-            self._discard(draft.note)
-            for draft in self.drafts
-            if draft.is_rough and draft.note.short_id in short_ids
-            if draft.note.id not in stated | self._taken and self._may_destroy()
-        ]
+    def discard(self, short_ids: Collection[str]) -> None:
+        """Retire drafts that the model calls junk. What the user asked to have remembered stays."""
+        junk = {
+            d.note.id: d.note for d in self.drafts if d.is_rough and d.note.short_id in short_ids
+        }
+        spared = self._taken | asked_for(self.drafts) if junk else set()
+        for note in junk.values():
+            if note.id not in spared:
+                self.notebook.discard(note)
 
     def _against(
         self, target: Note, found: Found, verdict: Verdict, drafts: list[Note]
@@ -135,10 +135,6 @@ class Rails:
     def _retire(self, note: Note, successor: Note | None) -> Note:
         self._taken.add(note.id)
         return self.notebook.retire(note, successor)
-
-    def _discard(self, note: Note) -> Note:
-        self._taken.add(note.id)
-        return self.notebook.discard(note)
 
     def _may_destroy(self) -> bool:
         self._spent += 1

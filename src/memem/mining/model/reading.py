@@ -1,18 +1,22 @@
 """One batch: ask the model, then store its memories and the new position together, or neither."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain, pairwise
 from typing import Any
 
 from memem.errors import ConflictError
+from memem.index.episodes import episodes_of
 from memem.llm.model import Model
 from memem.mining.echoes import Echoes
 from memem.mining.extraction import admissible, mark_read, origin_of
 from memem.mining.model import answers, overview, prompts, reconciling
 from memem.mining.model.answers import Answer
-from memem.mining.model.batching import Batch, batches
+from memem.mining.model.backlog import load_episode
+from memem.mining.model.batching import Batch, batches, turns_in
 from memem.mining.model.candidates import Found, found_in
 from memem.mining.model.drafts import Draft, drafts_of
+from memem.mining.model.evidence import PROPOSERS, Conversation
 from memem.mining.model.paid import PaidAnswers
 from memem.mining.model.rails import Rails, Verdict
 from memem.mining.notebook import Notebook
@@ -22,7 +26,7 @@ from memem.store import Store
 from memem.text.redact import redact
 from memem.transcripts.model import Message
 from memem.vault.changes import Changes
-from memem.vault.episode import Episode, parse_episode
+from memem.vault.episode import Episode, exchanges, parse_episode
 from memem.vault.forgotten import read_forgotten
 from memem.vault.journal import Operation
 
@@ -37,6 +41,8 @@ class Reader:
     limit: int
     """Characters of conversation to a call."""
     calls: int = 0
+    turns: int = 0
+    """The prompts that the batch held."""
     _answers: list[Answer] = field(default_factory=list)
     _drafts: list[Draft] = field(default_factory=list)
 
@@ -53,15 +59,17 @@ class Reader:
             self._answers.append(answer)
 
         echoes = Echoes(store.settings, episode.session)
+        conversation = Conversation(batch.messages, self._lead_in)
         found = [
             item
             for answer in self._answers
-            for item in found_in(answer, batch.messages, episode.messages, echoes)
+            for item in found_in(answer, conversation, episode.messages, echoes)
         ]
         verdicts = self._reconcile(found, batch) if found else {}
         store.read(lambda: None)  # a person may have edited notes during the calls
         results = store.commit(operation, partial(self._stage, batch, last, found, verdicts))
         paid.clear()
+        self.turns = turns_in(batch.messages)
         return results
 
     def _next_batch(self, paid_until: str) -> tuple[Batch, str]:
@@ -75,11 +83,29 @@ class Reader:
         batch = next(batches(allowed, self.limit), Batch([], []))
         return batch, (unread if len(batch.messages) == len(allowed) else batch.messages)[-1].id
 
+    @cached_property
+    def _lead_in(self) -> list[Message]:
+        """The exchange before this batch, which may end the session's part before this one."""
+        store, episode = self.store, self.episode
+        earlier = episode.messages[: episode.read_by_model]
+        if not earlier and episode.head.number("part", 1) > 1:
+            parts = store.read(lambda: episodes_of(store.index, episode.session), refresh=False)
+            before = [one for one, other in pairwise(parts) if other.path == episode.path]
+            previous = load_episode(before[0]) if before else None
+            # What a model had no leave to read is not sent as a lead-in either.
+            if previous and not previous.head.text(overview.SKIPPED):
+                earlier = previous.messages
+        forgotten = read_forgotten(store.root)
+        return [m for group in exchanges(earlier)[-1:] for m in group if not forgotten.covers(m)]
+
     def _extract(self, chunk: list[Message]) -> dict[str, Any]:
         rough = {draft.note.id: draft.note for draft in self._drafts if draft.is_rough}
         shown = list(rough.values())[: self.limit // _CHARACTERS_A_DRAFT]
-        story = overview.so_far(self.episode, self._answers)
-        prompt = prompts.extraction_prompt(chunk, shown, *story)
+        summary, problems, last_words = overview.so_far(self.episode, self._answers)
+        if not (self._answers or self.episode.head.text(overview.SKIPPED)):
+            proposals = (m.text for m in reversed(self._lead_in) if m.role in PROPOSERS)
+            last_words = next(proposals, "")
+        prompt = prompts.extraction_prompt(chunk, shown, summary, problems, last_words)
         answer = self._ask("extract", prompts.EXTRACT, prompt, prompts.EXTRACT_SCHEMA)
         answers.require_no_refusal(answer, *answers.items(answer, "memories", each_with="body"))
         return {key: _redacted(value) for key, value in answer.items()}
@@ -123,21 +149,25 @@ class Reader:
         }:
             raise ConflictError(f"{episode.path} was changed meanwhile; try again.")
         rails = Rails(*self._open(changes, episode, batch))
-        allowed = admissible(self.store, episode, [item.candidate for item in found])
-        given = [
-            (item.candidate, result)
-            for number, item in enumerate(found)
-            if item.candidate in allowed
-            if (result := rails.apply(item, verdicts.get(reconciling.label(number), Verdict())))
-        ]
+        # A proposal may stand in the part before, of which this episode keeps no record.
+        here = {message.id for message in episode.messages}
+        places = [[place for place in item.places if place.message_id in here] for item in found]
+        allowed = admissible(self.store, episode, list(chain.from_iterable(places)))
+        results, given = [], []
+        for number, item in enumerate(found):
+            verdict = verdicts.get(reconciling.label(number), Verdict())
+            is_allowed = all(place in allowed for place in places[number])
+            if is_allowed and (result := rails.apply(item, verdict)):
+                results.append(result)
+                given += [(place, result) for place in places[number]]
         rails.discard({name for each in self._answers for name in answers.texts(each, "discard")})
         rough = {draft.note.id for draft in rails.drafts if draft.is_rough}
-        for note in {result.note.id: result.note for _, result in given}.values():
+        for note in {result.note.id: result.note for result in results}.values():
             if note.id in rough and note.mined_by == "model":
                 name_after_title(self.store, changes, note)
         mark_read(changes, episode, "read_by_model", last, given)
         overview.write(self.store.settings, changes, episode, self._answers)
-        return [result for _, result in given]
+        return results
 
 
 def _redacted(value: Any) -> Any:

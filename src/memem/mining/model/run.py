@@ -87,7 +87,9 @@ class ModelPass:
                 self._passed_over.add(session)
             elif not episode.read_by_model < len(episode.messages) == episode.read_by_rules:
                 continue  # another process has just captured more, and the rules go first
-            elif not (self.operation.background and entry.going_on) or is_due(episode, entry.calls):
+            elif not (self.operation.background and entry.going_on) or is_due(
+                [episode, *map(load_episode, unread[session][1:])], entry.turns, entry.calls
+            ):
                 return episode, entry, len(left)
         return None
 
@@ -113,7 +115,7 @@ class ModelPass:
             self.problems += [] if str(error) in self.problems else [str(error)]
             return self._failed(episode.session, error)
         else:
-            self._succeeded(episode.session, reader.calls)
+            self._succeeded(episode.session, reader.calls, reader.turns)
         return True
 
     def _failed(self, session: str, error: MememError) -> bool:
@@ -139,10 +141,11 @@ class ModelPass:
             faults.record(self.store.settings, FAULT, f"{error} Nothing is lost meanwhile.")
         return not is_general
 
-    def _succeeded(self, session: str, calls: int) -> None:
+    def _succeeded(self, session: str, calls: int, turns: int) -> None:
         with editing(self.store.settings) as queue:
             entry = queue.entry(session)
             entry.calls += calls
+            entry.turns += turns
             entry.succeed()
             if calls:
                 self._failed_in_a_row = 0
@@ -159,7 +162,9 @@ class ModelPass:
             for session, entry in list(queue.sessions.items()):
                 if session not in unread and not entry.going_on:
                     PaidAnswers(settings, session).clear()
-                    queue.sessions[session] = Entry(heard=entry.heard, calls=entry.calls)
+                    queue.sessions[session] = Entry(
+                        heard=entry.heard, calls=entry.calls, turns=entry.turns
+                    )
             waiting = [e for name, e in queue.sessions.items() if e.agreed and name in unread]
             if not waiting:
                 queue.succeed()

@@ -1,5 +1,6 @@
 """What was learned just before and just after a note."""
 
+import os
 from dataclasses import dataclass
 from itertools import islice
 
@@ -26,18 +27,26 @@ def timeline(store: Store, anchor: Note, before: int, after: int) -> Timeline:
     own = Filter(projects=store.projects.named(anchor.project).names, superseded=True)
     in_project, values = index.condition(own)
     links = [bytes(note.path) for note in islice(neighbours(store, anchor), _MOST_LINKS)]
-    near = f"({in_project} OR file IN ({', '.join('?' * len(links))}))"
-    # Stamps are whole seconds; within one, the index numbers notes in the order they came.
-    place = "(SELECT created, number FROM notes WHERE file = ?)"
+    files = [*links, bytes(anchor.path)]
+    rows = index.db.execute(
+        f"""SELECT created, file, number FROM notes
+        WHERE {in_project} OR file IN ({", ".join("?" * len(files))})""",
+        (*values, *files),
+    )
+    # Stamps are whole seconds. Within one the files decide, and nothing that only the cache knows.
+    ordered = sorted((created, _written(file), file, number) for created, file, number in rows)
+    place = [file for _, _, file, _ in ordered].index(bytes(anchor.path))
 
-    def side(comparison: str, direction: str, limit: int) -> list[Note]:
-        rows = index.db.execute(
-            f"""SELECT number FROM notes WHERE {near} AND (created, number) {comparison} {place}
-            ORDER BY created {direction}, number {direction} LIMIT ?""",
-            (*values, *links, bytes(anchor.path), limit),
-        )
-        numbers = [number for (number,) in rows]
+    def side(start: int, end: int) -> list[Note]:
+        numbers = [number for *_, number in ordered[max(0, start) : end]]
         notes = index.by_number(numbers)
         return [notes[number] for number in numbers]
 
-    return Timeline(side("<", "DESC", before)[::-1], anchor, side(">", "ASC", after))
+    return Timeline(side(place - before, place), anchor, side(place + 1, place + 1 + after))
+
+
+def _written(file: bytes) -> int:
+    try:
+        return os.stat(file).st_mtime_ns
+    except OSError:
+        return 0

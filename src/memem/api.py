@@ -391,9 +391,9 @@ class Memem:
             types=tuple(map(note_type, type.split(","))) if type else (),
             tag=printable(tag or ""),
             path=self._in_repository(path) if path else "",
-            since=_stamp(since),
-            until=_stamp(until, end_of_day=True),
-            as_of=_stamp(as_of, end_of_day=True),
+            since=_bound(since),
+            until=_bound(until, end=True),
+            as_of=_bound(as_of, end=True),
             superseded=superseded,
         )
 
@@ -406,13 +406,17 @@ def _several(values: Iterable[str]) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
 
 
-def _stamp(when: When, *, end_of_day: bool = False) -> str:
+def _stamp(when: When, read: Callable[[str], str] = clock.normalise) -> str:
     if not when:
         return ""
     text = when.strip() if isinstance(when, str) else when.isoformat()
-    if not (stamp := clock.normalise(text)):
+    if not (stamp := read(text)):
         raise MememError(f"Cannot read the date {text!r}; write it as 2026-03-31.")
-    return f"{stamp[:10]}T23:59:59" if end_of_day and len(text) <= 10 else stamp
+    return stamp
+
+
+def _bound(when: When, *, end: bool = False) -> str:
+    return _stamp(when, lambda text: clock.bound(text, end=end))
 
 
 def _check_search(query: str, limit: int) -> None:

@@ -1,4 +1,4 @@
-from memem import Memem
+from memem import Memem, clock
 from memem_cli.options import Group, Json, Limit
 from memem_cli.output import print_json, print_table, say
 
@@ -19,11 +19,11 @@ def command(limit: Limit = 50, as_json: Json = False) -> None:
         rows = (
             (
                 op.id,
-                op.time.replace("T", " "),
+                clock.local(op.time),
                 op.kind + " (background)" * op.background + " (undone)" * op.undone,
                 op.files,
                 op.summary,
             )
             for op in operations
         )
-        print_table(("id", "time (UTC)", "kind", "files", "summary"), rows)
+        print_table(("id", "time", "kind", "files", "summary"), rows)

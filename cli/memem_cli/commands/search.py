@@ -1,4 +1,4 @@
-from memem import Memem
+from memem import Memem, clock
 from memem.recall import embeddings
 from memem.text.plain import one_line
 from memem_cli import options
@@ -30,7 +30,7 @@ def command(
         return
     for exchange in found:
         say(exchange.path.stem, "bold")
-        facts = (exchange.date[:10], exchange.project, f"session {exchange.session[:8]}")
+        facts = (clock.day(exchange.date), exchange.project, f"session {exchange.session[:8]}")
         say(f"  {one_line(' · '.join(facts))}", "dim")
         before = "" if exchange.text.startswith(exchange.excerpt) else "… "
         after = "" if exchange.text.rstrip().endswith(exchange.excerpt) else " …"

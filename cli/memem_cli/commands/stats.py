@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memem import Memem
+from memem import Memem, clock
 from memem.text.plain import count, shorten
 from memem_cli.options import Group, Json, Limit
 from memem_cli.output import print_json, print_table, say
@@ -53,7 +53,7 @@ def _print_calls(found: "Stats") -> None:
     if not found.total.calls:
         say("No recalls are logged for this time.")
         return
-    say(f"{count(found.total.calls, 'recall')} since {found.since[:10]}", "bold")
+    say(f"{count(found.total.calls, 'recall')} since {clock.day(found.since)}", "bold")
     rows = (
         (
             kind,

@@ -1,4 +1,4 @@
-from memem import Memem
+from memem import Memem, clock
 from memem.integrations.status import Status, status
 from memem.text.plain import count
 from memem_cli.options import Group, Json
@@ -52,4 +52,4 @@ def _facts(now: Status) -> dict[str, str]:
 
 
 def _time(stamp: str) -> str:
-    return f"{stamp[:16].replace('T', ' ')} UTC"
+    return clock.local(stamp)[:16]

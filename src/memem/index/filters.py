@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from memem import clock
+
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
@@ -72,11 +74,12 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
     if where.session:
         require("session = ?", where.session)
     if where.since:
-        require("created >= ?", where.since)
+        require(f"{clock.moment_sql('created')} >= ?", where.since)
     if where.until:
-        require("created <= ?", where.until)
+        require(f"{clock.moment_sql('created')} <= ?", where.until)
     if where.as_of:
-        require("valid_at <= ? AND (status = 'active' OR invalid_at > ?)", where.as_of, where.as_of)
+        began, ended = map(clock.moment_sql, ("valid_at", "invalid_at"))
+        require(f"{began} <= ? AND (status = 'active' OR {ended} > ?)", where.as_of, where.as_of)
     elif not where.superseded:
         require("status = 'active'")
     return " AND ".join(conditions), values

@@ -270,7 +270,7 @@ def _start_episode(
         "source_session": session.id,
         "part": part if part > 1 else None,
     }
-    path = free_path(store.index, changes, EPISODES, f"{created[:10]} {title}")
+    path = free_path(store.index, changes, EPISODES, f"{clock.day(created)} {title}")
     return path, render(properties, "").rstrip() + "\n"
 
 

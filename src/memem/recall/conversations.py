@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from memem import clock
 from memem.index.database import CacheDatabase
 from memem.index.filters import Filter
 from memem.recall import passages
@@ -73,8 +74,8 @@ def _corpus(db: sqlite3.Connection, where: Filter) -> Corpus:
     conditions = {
         of_episodes.format("project IN (SELECT value FROM json_each(?))"): projects,
         of_episodes.format("session = ?"): where.session,
-        "created >= ?": where.since,
-        "created <= ?": where.until,
+        f"{clock.moment_sql('created')} >= ?": where.since,
+        f"{clock.moment_sql('created')} <= ?": where.until,
     }
     given = {condition: value for condition, value in conditions.items() if value}
     return Corpus(

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memem import clock
 from memem.index.notes import match_expression
 
 
@@ -29,7 +30,7 @@ class Corpus:
     """The texts with these numbers, as a model should read them."""
 
     def between(self, start: str, end: str) -> "Corpus":
-        condition = f"{self.condition} AND created >= ? AND created < ?"
+        condition = f"{self.condition} AND {clock.moment_sql('created')} BETWEEN ? AND ?"
         return replace(self, condition=condition, values=(*self.values, start, end))
 
     def size(self) -> tuple[int, float]:

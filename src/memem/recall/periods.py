@@ -63,8 +63,8 @@ class Period:
 
     @property
     def stamps(self) -> tuple[str, str]:
-        """Every stamp in it is at least the first of these, and less than the second."""
-        return self.first.isoformat(), f"{self.last.isoformat()}U"
+        """Its first and last second."""
+        return clock.edge_of(self.first), clock.edge_of(self.last, end=True)
 
 
 def without_dates(text: str) -> tuple[str, list[Period]]:
@@ -72,7 +72,7 @@ def without_dates(text: str) -> tuple[str, list[Period]]:
     periods: list[Period] = []
     if not re.search(_ANY_DATE, text := " ".join(text.lower().split())):
         return text, periods
-    today = date.fromisoformat(clock.now()[:10])
+    today = date.fromisoformat(clock.today())
 
     for pattern, reader in _FORMS:
         for found in list(re.finditer(pattern, text))[:_MOST_DATES][::-1]:
@@ -93,7 +93,7 @@ def closeness(periods: Iterable[Period], stamp: str) -> float:
     """1 inside a period, falling away on both sides."""
     best = 0.0
     for period in periods if stamp else ():
-        day = date.fromisoformat(stamp[:10])
+        day = date.fromisoformat(clock.day(stamp))
         early, late = (period.first - day).days, (day - period.last).days
         halvings = max(0, early / _HALF_LIFE_BEFORE_DAYS, late / _HALF_LIFE_AFTER_DAYS)
         best = max(best, period.likelihood * 0.5**halvings)

@@ -131,7 +131,8 @@ def _working_memory(store: Store) -> str:
 
 def _by_month(store: Store, where: Filter) -> str:
     notes = _own(store, where, _LONGEST_LIST + 1)
-    months = groupby(notes[:_LONGEST_LIST], key=lambda note: note.date[:7])
+    by_day = sorted(notes[:_LONGEST_LIST], key=lambda note: note.date, reverse=True)
+    months = groupby(by_day, key=lambda note: note.date[:7])
     text = _sections({month: _bullets(store, group, project=True) for month, group in months})
     return text + _rest(len(notes) > _LONGEST_LIST)
 

@@ -75,7 +75,7 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
         since=min((recall.time for recall in recalls), default=""),
         total=_calls(recalls, citations),
         by_kind={kind: _calls(kinds[kind], citations) for kind in sorted(kinds)},
-        by_day=dict(sorted(Counter(recall.time[:10] for recall in recalls).items())),
+        by_day=dict(sorted(Counter(clock.day(recall.time) for recall in recalls).items())),
         most_cited=most_cited[:limit],
         never_used=never_used[:limit],
         never_used_count=len(never_used),

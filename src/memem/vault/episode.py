@@ -64,7 +64,7 @@ class Episode:
         return [message.id for message in self.messages] + self.left_out
 
     def link(self, message: Message) -> str:
-        date = (message.time or self.head.stamp("created"))[:10]
+        date = clock.day(message.time or self.head.stamp("created"))
         return wikilink(f"{self.path.stem}#^{message.id}", date)
 
     def _position(self, key: str) -> int:

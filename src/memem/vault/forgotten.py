@@ -86,7 +86,7 @@ def read_forgotten(root: Path) -> Forgotten:
 def forget(changes: Changes, reason: str, hashes: Iterable[str]) -> None:
     new = sorted(set(hashes) - _parse(changes.read_bytes(changes.root / FORGOTTEN) or b"").hashes)
     groups = (new[start : start + _HASHES_A_LINE] for start in range(0, len(new), _HASHES_A_LINE))
-    _append(changes, [f"- {clock.now()[:10]} {reason}: {' '.join(group)}" for group in groups])
+    _append(changes, [f"- {clock.today()} {reason}: {' '.join(group)}" for group in groups])
 
 
 def forget_period(changes: Changes, since: str, until: str) -> None:

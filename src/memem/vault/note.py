@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memem import clock
 from memem.errors import MememError
 
 GLOBAL = "general"
@@ -67,7 +68,8 @@ class Note:
 
     @property
     def date(self) -> str:
-        return self.created[:10]
+        """The local day on which it was created."""
+        return clock.day(self.created)
 
     @property
     def active(self) -> bool:

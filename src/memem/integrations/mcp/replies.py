@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from memem import clock
 from memem.context import render
 from memem.mining.reconcile import Outcome
 from memem.mining.saving import Saved
@@ -87,7 +88,7 @@ def conversations(found: Sequence[Exchange]) -> str:
             replies = (
                 _AFTER_PROMPT.split(best, maxsplit=1)[-1] if best.startswith("User: ") else best
             )
-        facts = f"{exchange.session}, {exchange.date[:10]}, project {exchange.project}"
+        facts = f"{exchange.session}, {clock.day(exchange.date)}, project {exchange.project}"
         lines.append(f"\n*Session: {echo(facts)}*")
         for mark, words in (("Q", prompt), ("A", replies.removeprefix("Assistant: "))):
             lines += [f"**{mark}:**", render.quote(words)] if words.strip() else []

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memem import clock
 from memem.errors import ConflictError, MememError
 from memem.index.filters import Filter
 from memem.mining.candidate import Candidate
@@ -93,7 +94,8 @@ class Night:
         """When it was last stated: a repeat adds only evidence, and is as good as a new note."""
         links = (link for _, link in evidence_of(self.changes.require(note.path)))
         days = re.findall(r"\|(\d{4}-\d\d-\d\d)\]\]", " ".join(links))
-        return max(note.created, self._repeated_at.get(note.id, ""), *days)
+        starts = (min(day, clock.bound(day)) for day in days)  # older labels are UTC days
+        return max(note.created, self._repeated_at.get(note.id, ""), *starts)
 
     def may_edit(self, note: Note) -> bool:
         if note.id not in self._editable:

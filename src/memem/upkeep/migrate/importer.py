@@ -159,7 +159,7 @@ class _Import:
                 return path
             area, title = path.parent.relative_to(root).as_posix(), path.stem
         elif note.type == "episode":
-            area, title = EPISODES, f"{note.created[:10]} {note.title}"
+            area, title = EPISODES, f"{clock.day(note.created)} {note.title}"
         else:
             area, title = MEMORIES, note.title
         path = free_path(index, self._changes, area, title, self._names)

@@ -232,5 +232,5 @@ def _stage_record(
         "source_session": old.id,
         "captured": position_after(old.offset or 0),
     }
-    path = free_path(store.index, changes, EPISODES, f"{created[:10]} {title}")
+    path = free_path(store.index, changes, EPISODES, f"{clock.day(created)} {title}")
     changes.write(path, amend(render(properties, "").rstrip() + "\n"))

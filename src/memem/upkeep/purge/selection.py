@@ -104,7 +104,7 @@ def _narrowed(store: Store, notes: list[Note], selection: Selection) -> list[Not
         notes = [note for note in notes if note.type in types]
     if selection.older_than:
         cutoff = _cutoff(selection.older_than)
-        notes = [note for note in notes if note.updated < cutoff]
+        notes = [note for note in notes if clock.moment(note.updated) < cutoff]
     if selection.mined:
         notes = [note for note in notes if _is_mined(note) and not _is_episode(store, note)]
     if selection.contaminated:
@@ -167,6 +167,6 @@ def _cutoff(age: str) -> str:
     if span := re.fullmatch(r"(\d{1,4}) *(?:([dwmy])(?:ays?|eeks?|onths?|ears?)?)?", age.lower()):
         days = min(int(span[1]) * _DAYS[span[2] or ""], 36500)
         return clock.stamp(datetime.now(UTC) - timedelta(days=days))
-    if stamp := clock.normalise(age):
+    if stamp := clock.bound(age):
         return stamp
     raise MememError(f"Cannot read the age {age!r}; write it as 90d, 6m, 1y or 2026-03-31.")

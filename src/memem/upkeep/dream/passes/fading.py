@@ -57,9 +57,9 @@ def _demote(night: Night, note: Note, last_use: str) -> bool:
     if clock.days_since(last_use) <= UNUSED_DAYS or not night.may_edit(note):
         return False
     lower = note.importance - 1
-    changed: dict[str, Value] = {"importance": lower, "demoted": clock.now()[:10]}
+    changed: dict[str, Value] = {"importance": lower, "demoted": clock.today()}
     night.edit(note, partial(set_properties, changes=changed))
-    summary = f"{label(note)}: unused since {last_use[:10]}, so its importance is now {lower}"
+    summary = f"{label(note)}: unused since {clock.day(last_use)}, so its importance is now {lower}"
     night.report("demote", summary, note)
     return True
 

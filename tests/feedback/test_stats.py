@@ -5,7 +5,7 @@ import pytest
 
 from memem.llm import ledger
 from memem.llm.interface import Reply
-from memem.recall.log import LOG_NAME, log_recall
+from memem.recall.log import LOG_NAME, log_recall, read_recalls
 from memem.upkeep.stats import Asked, stats
 from support.claude import Transcript
 
@@ -81,3 +81,22 @@ def test_a_query_that_a_memory_answered_is_not_among_those_that_found_nothing(me
     memory.recall("zeppelin")
     memory.search_conversations("zeppelin")
     assert not stats(memory.store).empty_queries
+
+
+def test_prompts_that_got_no_slice_are_counted(memory, cli, used):
+    log_recall(memory.settings, "hook_auto", "", [], source="hook", latency_ms=5)
+    printed = json.loads(cli("stats", "--json").stdout)
+    assert (printed["prompts"], printed["silent_prompts"]) == (4, 3)
+    assert sum(printed["by_day"].values()) == 4
+    assert printed["empty_queries"] == [{"query": "zeppelin", "times": 2}]
+    assert "prompts: 4, of which 3 got no slice" in cli("stats").stdout
+
+
+def test_silent_prompts_push_no_recall_out_of_the_log(memory, used, monkeypatch):
+    before = list(read_recalls(memory.settings))
+    monkeypatch.setattr("memem.recall.log.ROLL_OVER_BYTES", 2000)
+    for _ in range(100):
+        log_recall(memory.settings, "hook_auto", "", [], source="hook", latency_ms=5)
+    assert list(read_recalls(memory.settings)) == before
+    assert used[1].short_id in before[-1].ids
+    assert 0 < stats(memory.store).silent_prompts < 100

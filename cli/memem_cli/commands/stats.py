@@ -67,6 +67,8 @@ def _print_calls(found: "Stats") -> None:
         for kind, calls in (*found.by_kind.items(), ("all", found.total))
     )
     print_table(("kind", "calls", "empty", "median", "p95", "tokens injected", "notes cited"), rows)
+    if found.prompts:
+        say(f"\nprompts: {found.prompts:,}, of which {found.silent_prompts:,} got no slice")
 
 
 def _print_spending(model: "Usage") -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memem import clock, files
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from memem.index.filters import Filter
 
 LOG_NAME = ".recall_log.jsonl"
+# Most prompts get no slice. In the main log they would push out the recalls that prove citations.
+SILENT_LOG_NAME = ".silent_prompts.jsonl"
+PROMPT = "hook_auto"
 ROLL_OVER_BYTES = 1_000_000
 _MOST_IDS = 100
 
@@ -37,6 +41,10 @@ class Recall(NamedTuple):
     @property
     def is_empty(self) -> bool:
         return not (self.ids or self.exchanges)
+
+    @property
+    def is_silent_prompt(self) -> bool:
+        return self.kind == PROMPT and self.is_empty
 
 
 class Citation(NamedTuple):
@@ -68,7 +76,8 @@ def log_recall(
     }
     optional = {"session_id": _redacted(session), "project": project, "tokens": tokens}
     optional |= {"exchanges": exchanges, "scope": _redacted(scope)}
-    _append(settings, row | {key: value for key, value in optional.items() if value})
+    name = SILENT_LOG_NAME if call_type == PROMPT and not ids else LOG_NAME
+    _append(settings, row | {key: value for key, value in optional.items() if value}, name)
 
 
 def session_in(environ: Mapping[str, str]) -> str:
@@ -87,17 +96,27 @@ def log_citation(settings: Settings, session: str, ids: Sequence[str]) -> None:
     _append(settings, row)
 
 
-def read_log(settings: Settings) -> Iterator[dict[str, Any]]:
+def read_log(settings: Settings, log: str = LOG_NAME) -> Iterator[dict[str, Any]]:
     """Oldest first. A line that is not a JSON object is passed over."""
-    for name in (f"{LOG_NAME}.1", LOG_NAME):
+    for name in (f"{log}.1", log):
         for line in (files.read_bytes(settings.state_dir / name) or b"").splitlines():
             with suppress(ValueError, RecursionError):
                 if isinstance(row := json.loads(line), dict):
                     yield row
 
 
-def read_recalls(settings: Settings) -> Iterator[Recall]:
-    for row in read_log(settings):
+def whole_since(settings: Settings) -> str:
+    """The stamp from which both logs hold every row; "" when neither has rolled over."""
+    rolled = (
+        log for log in (LOG_NAME, SILENT_LOG_NAME) if (settings.state_dir / f"{log}.1").exists()
+    )
+    return max(
+        (it.time for log in rolled for it in islice(read_recalls(settings, log), 1)), default=""
+    )
+
+
+def read_recalls(settings: Settings, log: str = LOG_NAME) -> Iterator[Recall]:
+    for row in read_log(settings, log):
         if (kind := _text(row, "call_type")) and (time := clock.normalise(_text(row, "ts"))):
             scope = row.get("scope")
             yield Recall(
@@ -134,7 +153,7 @@ def _redacted(value: object) -> object:
     return value
 
 
-def _append(settings: Settings, row: dict[str, Any]) -> None:
+def _append(settings: Settings, row: dict[str, Any], log: str = LOG_NAME) -> None:
     # As in memem 2.9: `test` keeps a run out of the log, and any other value marks its rows.
     tag = settings.environ.get("MEMEM_TELEMETRY_SOURCE")
     if tag == "test":
@@ -142,7 +161,7 @@ def _append(settings: Settings, row: dict[str, Any]) -> None:
     row = {"ts": datetime.now(UTC).isoformat(), **row, **({"source_tag": tag} if tag else {})}
     with suppress(OSError):  # a recall that cannot be logged is still answered
         line = printable(json.dumps(row, ensure_ascii=False))
-        files.append_log(settings.state_path(LOG_NAME), line, ROLL_OVER_BYTES)
+        files.append_log(settings.state_path(log), line, ROLL_OVER_BYTES)
 
 
 def _text(row: dict[str, Any], key: str) -> str:

@@ -9,7 +9,15 @@ from memem import clock
 from memem.index.episodes import citation_counts
 from memem.index.filters import Filter
 from memem.llm.ledger import Usage, usage
-from memem.recall.log import Citation, Recall, read_citations, read_recalls
+from memem.recall.log import (
+    PROMPT,
+    SILENT_LOG_NAME,
+    Citation,
+    Recall,
+    read_citations,
+    read_recalls,
+    whole_since,
+)
 from memem.store import Store
 from memem.vault.note import Note
 
@@ -49,6 +57,10 @@ class Stats:
     total: Calls
     by_kind: dict[str, Calls]
     by_day: dict[str, int]
+    """Without the prompts that got no slice."""
+    prompts: int
+    silent_prompts: int
+    """How many of the prompts got no slice."""
     most_cited: list[NoteUse]
     never_used: list[NoteUse]
     """Never cited, and in no answer that the log still holds; oldest first."""
@@ -60,12 +72,15 @@ class Stats:
 
 def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
     """`days` narrows the figures on calls. Use of notes and of the model is always for all time."""
-    logged = list(read_recalls(store.settings))
+    logged = [*read_recalls(store.settings), *read_recalls(store.settings, SILENT_LOG_NAME)]
     recalls = [r for r in logged if days is None or clock.days_since(r.time) <= days]
     citations = list(read_citations(store.settings))
     kinds = defaultdict(list)
     for recall in recalls:
         kinds[recall.kind].append(recall)
+    start = whole_since(store.settings)
+    prompts = [recall for recall in recalls if recall.kind == PROMPT and recall.time >= start]
+    by_day = Counter(clock.day(recall.time) for recall in recalls if not recall.is_silent_prompt)
     # A hook's query is a whole prompt, and silence is its usual answer.
     searches = [recall for recall in recalls if recall.query and recall.source != "hook"]
     # A query is often put to the memories and then to the conversations.
@@ -75,7 +90,9 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
         since=min((recall.time for recall in recalls), default=""),
         total=_calls(recalls, citations),
         by_kind={kind: _calls(kinds[kind], citations) for kind in sorted(kinds)},
-        by_day=dict(sorted(Counter(clock.day(recall.time) for recall in recalls).items())),
+        by_day=dict(sorted(by_day.items())),
+        prompts=len(prompts),
+        silent_prompts=sum(prompt.is_silent_prompt for prompt in prompts),
         most_cited=most_cited[:limit],
         never_used=never_used[:limit],
         never_used_count=len(never_used),

@@ -160,12 +160,14 @@ class Memem:
     def context(self, query: str | None = None) -> "Briefing":
         """What a session here is told at its start, or on one subject: `.text` and `.ids`."""
         from memem.context.briefing import query_context, session_context
+        from memem.upkeep.stale_marks import with_fresh_marks
 
+        store = self.store
         if query is None:
-            return session_context(self.store)
+            return with_fresh_marks(store, lambda: session_context(store), lambda it: it.notes)
         _check_search(query, 0)
         started = time.perf_counter()
-        briefing = query_context(self.store, query)
+        briefing = with_fresh_marks(store, lambda: query_context(store, query), lambda it: it.notes)
         self._log("context", query, briefing.ids, started)
         return briefing
 

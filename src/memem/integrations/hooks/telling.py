@@ -14,6 +14,7 @@ from memem.integrations.hooks.event import Event
 from memem.integrations.hooks.tools import touched_files
 from memem.settings import Settings
 from memem.store import Store
+from memem.upkeep.stale_marks import with_fresh_marks
 from memem.vault.note import Note
 
 MOST_NOTES = 4
@@ -58,7 +59,9 @@ class Teller:
             )
 
         try:
-            notes, words = self.store.read(ask)
+            notes, words = with_fresh_marks(
+                self.store, lambda: self.store.read(ask), lambda found: found[0]
+            )
         except BehindError:
             queue.start_miner(self.settings, self.store.cwd)
             return ""
@@ -84,7 +87,7 @@ class Teller:
             is_known = self.record.value("cache") == str(self.store.index.cache.path)
             if is_known and not self.store.read(question, refresh=False):
                 return []
-            return self.store.read(question)
+            return with_fresh_marks(self.store, lambda: self.store.read(question), list)
         except BehindError:
             return []
 
@@ -94,7 +97,11 @@ class Teller:
         # On resume the client adds no unchanged text. The session's own episode would change it.
         own = self.event.session if self.event.source == "resume" else ""
         try:
-            briefing = session_context(self.store, without_session=own)
+            briefing = with_fresh_marks(
+                self.store,
+                lambda: session_context(self.store, without_session=own),
+                lambda it: it.notes,
+            )
         except BehindError:
             self.record.note(briefing="owed")
             queue.start_miner(self.settings, self.store.cwd)

@@ -1,7 +1,7 @@
 """`verify`: which notes name code that is gone. It changes no note; its findings are cached."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,15 +9,15 @@ from pathlib import Path
 
 from memem.errors import MememError
 from memem.index.filters import Filter
-from memem.projects.git import find_checkout
+from memem.projects.git import Checkout, find_checkout
+from memem.settings import Settings
 from memem.store import Store
 from memem.text.plain import one_line
-from memem.upkeep.pages import refresh_pages
+from memem.upkeep.file_checks import FileChecks
 from memem.upkeep.verify.checkout import WorkingTree
 from memem.upkeep.verify.history import UNCOMMITTED
 from memem.upkeep.verify.names import Names, names_in
 from memem.upkeep.verify.shared import recorded_code
-from memem.vault.journal import Operation
 from memem.vault.note import Note
 
 _MOST_REASONS = 3
@@ -30,6 +30,18 @@ class Renamed:
     title: str
     old: str
     new: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What git says of one note."""
+
+    gone: list[str]
+    renamed: dict[str, str]
+
+    @property
+    def reason(self) -> str:
+        return one_line("; ".join(list(dict.fromkeys(self.gone))[:_MOST_REASONS]))
 
 
 @dataclass
@@ -45,6 +57,10 @@ class VerifyReport:
 
 def verify(store: Store, *, project: str | None = None, team: bool = False) -> VerifyReport:
     """Check every project whose repository is on this machine, or this one's shared notes."""
+    # Here, because a hook that only examines files should not wait for the writer to load.
+    from memem.upkeep.pages import refresh_pages
+    from memem.vault.journal import Operation
+
     report = VerifyReport()
     if team:
         if not store.checkout:
@@ -102,7 +118,7 @@ def _verify_checkout(store: Store, report: VerifyReport, *, team: bool) -> None:
             return [note for note in store.index.team_notes() if note.active]
         return store.index.select(Filter(projects=store.project().names))
 
-    notes = store.read(in_force)
+    notes, checks = store.read(in_force), FileChecks(store.settings, store.checkout.top)
     if not notes or not (tree := WorkingTree(store.settings, store.checkout)).head:
         return
     followed = store.read(store.index.followed_paths, refresh=False)
@@ -111,25 +127,55 @@ def _verify_checkout(store: Store, report: VerifyReport, *, team: bool) -> None:
     missing = tree.missing(symbols)
     undefined = dict.fromkeys(missing, "") | (tree.history.undefined(missing) if missing else {})
 
-    reasons, moves = {}, {}
+    found, marked = {}, []
     for note in notes:
-        # Without history, only a shared note's own record shows that a name was ever real.
-        recorded = recorded_code(note) if note.team and tree.is_shallow else {}
+        recorded = _recorded(tree, note)
         gone, renamed = _check_paths(tree, note, names[note.id], recorded)
         gone += _check_symbols(tree, note, names[note.id], undefined, recorded)
-        reasons[note.id] = reason = one_line("; ".join(list(dict.fromkeys(gone))[:_MOST_REASONS]))
-        moves[note.id] = tuple(renamed.values())
+        found[note.id] = finding = Finding(gone, renamed)
+        marked.append(replace(note, stale_reason=finding.reason))
         report.renamed += [Renamed(note.id, note.title, old, new) for old, new in renamed.items()]
-        if reason or note.stale:
-            (report.stale if reason else report.cleared).append(replace(note, stale_reason=reason))
+        if gone or note.stale:
+            (report.stale if gone else report.cleared).append(marked[-1])
     report.checked += len(notes)
+    keep_findings(store, notes, found)
+    checks.remember(marked)
+
+
+def examine_files(
+    settings: Settings,
+    checkout: Checkout,
+    notes: Iterable[Note],
+    followed: Mapping[str, tuple[str, ...]],
+) -> dict[str, Finding]:
+    """By id, without the slow search for symbols: what a mark says of those stands."""
+    if not (tree := WorkingTree(settings, checkout)).head:
+        return {}
+    found = {}
+    for note in notes:
+        names = names_in(_as_written(note, followed.get(note.id, ())))
+        gone, renamed = _check_paths(tree, note, names, _recorded(tree, note))
+        symbols = set(names.symbols) - set(names.paths)
+        gone += [why for why in note.stale_reason.split("; ") if why.partition(" ")[0] in symbols]
+        found[note.id] = Finding(gone, renamed)
+    return found
+
+
+def keep_findings(store: Store, notes: Iterable[Note], found: Mapping[str, Finding]) -> None:
+    before = {note.id: note.stale_reason for note in notes}
+    changed = {key: it.reason for key, it in found.items() if it.reason != before[key]}
 
     def remember() -> None:
-        if changed := {n.id: reasons[n.id] for n in notes if reasons[n.id] != n.stale_reason}:
+        if changed:
             store.index.set_stale(changed)
-        store.index.set_followed_paths(moves)
+        store.index.set_followed_paths({key: (*it.renamed.values(),) for key, it in found.items()})
 
     store.read(remember, refresh=False)
+
+
+def _recorded(tree: WorkingTree, note: Note) -> dict[str, str]:
+    """Without history, only a shared note's own record shows that a name was ever real."""
+    return recorded_code(note) if note.team and tree.is_shallow else {}
 
 
 def _as_written(note: Note, followed: tuple[str, ...]) -> Note:

@@ -95,3 +95,14 @@ def test_reading_what_was_forgotten_loads_nothing_heavy():
     )
     heavy = {"hashlib", "Stemmer", "memem.text.redact", "memem.vault.changes"}
     assert heavy.isdisjoint(loaded.stdout.split())
+
+
+def test_sessions_that_are_mined_together_see_each_others_notes(home, monkeypatch):
+    extract_with(monkeypatch, finding(LABELS))
+    shop, depot = (make_repo(home / n, f"git@example.com:acme/{n}.git") for n in ("shop", "depot"))
+    said = [(shop, "Hello"), (shop, SAID), (depot, SAID), (shop, SAID), (depot, "Hello")]
+    run(*(Transcript(folder).user(words) for folder, words in said))
+    assert sorted((note.project, len(note.evidence)) for note in notes()) == [
+        ("depot", 1),
+        ("shop", 2),
+    ]

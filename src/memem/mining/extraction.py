@@ -119,7 +119,7 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_mode
 def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Reconciled:
     """Words that are said again still belong to their note after a model has reworded it."""
     message = notebook.message_of(candidate)
-    hashes = wordings(candidate, message) if message else set()
+    hashes = wordings(candidate, message) if message else frozenset()
     for notes in _given_for(notebook.store, episode, hashes):
         for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
             if note.active and not conflicts(candidate, note):
@@ -173,14 +173,14 @@ def _was_read_before(identities: Identities, candidate: Candidate) -> bool:
     )
 
 
-def _is_dead(store: Store, episode: Episode, hashes: set[str], restated_at: str) -> bool:
+def _is_dead(store: Store, episode: Episode, hashes: frozenset[str], restated_at: str) -> bool:
     """Whether these words gave a note that was deleted, or retired and not restated since."""
     notes = _given_for(store, episode, hashes)
     alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
     return bool(notes) and not any(alive)
 
 
-def _given_for(store: Store, episode: Episode, hashes: set[str]) -> list[list[Note]]:
+def _given_for(store: Store, episode: Episode, hashes: frozenset[str]) -> list[list[Note]]:
     """For each note that these words gave in this project, what is left of it."""
     names = {note_of(entry) for entry in entries_given(store.index, hashes, episode.project)}
     return [notes_with(store.index, name) for name in sorted(names) if name]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from memem.errors import ConflictError, MememError
@@ -18,7 +19,6 @@ from memem.mining.model import admission
 from memem.mining.model.backlog import unread_sessions
 from memem.mining.model.estimate import Estimate, estimate
 from memem.mining.model.queue import forget_quiet, read_queue
-from memem.mining.model.run import ModelPass
 from memem.mining.pause import paused_since
 from memem.mining.reconcile import Outcome, Reconciled
 from memem.store import Store
@@ -26,13 +26,15 @@ from memem.text.plain import count, one_line
 from memem.text.redact import redact
 from memem.transcripts.catalog import open_sessions
 from memem.transcripts.model import Message, Session
+from memem.vault.changes import Changes
 from memem.vault.journal import Operation
 from memem.vault.layout import EPISODES
-from memem.vault.note import Note
+from memem.vault.note import GLOBAL, Note
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage's name, the steps done and the steps in all."""
 
+_EPISODES_A_STEP = 16
 _PAUSED = "Capture is paused; `memem resume` turns it back on."
 
 
@@ -123,10 +125,9 @@ def mine(
     # Times are whole seconds; within one, sessions keep the order in which they were captured.
     places = {name: place for place, name in enumerate(new)}
     episodes.sort(key=lambda note: (note.created, places.get(note.source_session, -1)))
-    for done, episode in enumerate(episodes, 1):
-        with suppress(ConflictError):  # it stays unread, for the next run
-            stage = partial(read_with_rules, store, episode.path, again=again)
-            report.include(store.commit(operation, stage))
+    done = 0
+    while done < len(episodes):
+        done += _read_with_rules(store, operation, episodes[done:], report, again=again)
         progress("Extracting", done, len(episodes))
 
     model = open_model(store.settings)
@@ -141,7 +142,7 @@ def mine(
     if not rules_only:
         if model:
             ended = {name for name, added in new.items() if added and final}
-            _read_with_model(ModelPass(store, model, operation, ended), report, progress)
+            _read_with_model(store, model, operation, ended, report, progress)
         if store.settings.episodes == "evidence":
             _prune(store, operation, model, list(new))
         forget_quiet(store.settings)
@@ -226,8 +227,44 @@ def _capture(store: Store, operation: Operation, session: Session, report: Minin
     return captured.messages
 
 
-def _read_with_model(work: ModelPass, report: MiningReport, progress: Progress) -> None:
-    store = work.store
+def _read_with_rules(
+    store: Store, operation: Operation, episodes: list[Note], report: MiningReport, *, again: bool
+) -> int:
+    """Read the first few episodes in one step, since a step has its own cost. Returns how many."""
+
+    def stage(most: int, changes: Changes) -> list[list[Reconciled]]:
+        results, changed = [], set[str]()
+        for episode in episodes[:most]:
+            # The index knows nothing of this step yet, so it would miss the notes to compare with.
+            scope = {name.casefold() for name in store.projects.named(episode.project).scope}
+            if changed & (scope | {GLOBAL}):
+                break
+            before = len(changes.staged())
+            results.append(read_with_rules(store, episode.path, changes, again=again))
+            if results[-1] or len(changes.staged()) > before + 1:
+                changed |= scope - {GLOBAL} or {GLOBAL}
+                changed |= {result.note.project.casefold() for result in results[-1]}
+        return results
+
+    for most in (_EPISODES_A_STEP, 1):
+        with suppress(ConflictError):
+            results = store.commit(operation, partial(stage, most))
+            report.include(chain.from_iterable(results))
+            return len(results)
+    return 1  # it stays unread, for the next run
+
+
+def _read_with_model(
+    store: Store,
+    model: Model,
+    operation: Operation,
+    ended: set[str],
+    report: MiningReport,
+    progress: Progress,
+) -> None:
+    from memem.mining.model.run import ModelPass  # most runs have no model, and need not load it
+
+    work = ModelPass(store, model, operation, ended)
     work.run(partial(progress, "Asking the model"))
     # To refine or confirm a note that this same run added is no further change.
     new, same = {note.id for note in report.added}, (Outcome.UPDATED, Outcome.EXISTS)

@@ -1,6 +1,7 @@
 """Knowing a statement again in another session, where it has another place and only its words."""
 
 import re
+from functools import lru_cache
 
 from memem.mining.candidate import Candidate
 from memem.mining.subjects import share, subject
@@ -17,7 +18,8 @@ _LEAD_IN = re.compile(
 )
 
 
-def wordings(candidate: Candidate, message: Message) -> set[str]:
+@lru_cache(maxsize=64)  # asked when a candidate is admitted, and again when it is reconciled
+def wordings(candidate: Candidate, message: Message) -> frozenset[str]:
     """The hashes that a note of this statement may have left, whichever extractor worded it.
 
     One keeps the words that lead into a statement and another drops them, so each cut is tried.
@@ -29,7 +31,7 @@ def wordings(candidate: Candidate, message: Message) -> set[str]:
             texts.add(rest)
             while lead_in := _LEAD_IN.match(rest):
                 texts.add(rest := rest[lead_in.end() :])
-    return {hashed for text in texts for hashed in hashes_of(text)}
+    return frozenset(hashed for text in texts for hashed in hashes_of(text))
 
 
 def _sentences_around(message: Message, quote: str) -> str:

@@ -20,6 +20,10 @@ Value = str | int | bool | Sequence[str] | None
 _HEADER = re.compile(
     r"\A\s*?^---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE
 )
+_PLAIN_VALUE = r"""(?:"[^"\\\n]*+"|[^\W_](?:[\w./(),'+=…，。：；-]++|[ :](?=[^\s#]))*+)"""
+_PLAIN_PROPERTY = re.compile(
+    rf"([a-z_]{{1,40}}):(?: ({_PLAIN_VALUE})\n|\n((?:  - {_PLAIN_VALUE}\n)++))"
+)
 _DATE_KEYS = ("created", "updated", "valid_at", "invalid_at")
 _YAML_WORDS = ("y", "n", "yes", "no", "true", "false", "on", "off", "null")
 
@@ -130,10 +134,13 @@ def _has_keys(header: str) -> bool:
 
 @lru_cache(maxsize=16)  # an edit reads one header several times
 def _load(header: str) -> Document:
+    header = printable(header)
+    if (properties := _as_we_write(header)) is not None:
+        return Document("", properties)
+
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
-    header = printable(header)
     try:
         if problem := _past_limits(header):
             return Document("", _by_line(header[:MAX_FRONTMATTER]), problem)
@@ -145,6 +152,21 @@ def _load(header: str) -> Document:
         return Document("", _by_line(header), problem)
     pairs = loaded.items() if isinstance(loaded, dict) else ()
     return Document("", {str(key): _flatten(value) for key, value in pairs})
+
+
+def _as_we_write(header: str) -> dict[str, str | list[str]] | None:
+    """The properties, if every line has one of our own plain forms. Those need no YAML parser."""
+    if len(header) > MAX_FRONTMATTER:
+        return None
+    properties: dict[str, str | list[str]] = {}
+    position = 0
+    while position < len(header):
+        if not (found := _PLAIN_PROPERTY.match(header, position)):
+            return None
+        key, value, items = found.groups()
+        listed = [line[4:].strip('"') for line in (items or "").split("\n")[:-1]]
+        properties[key], position = listed or value.strip('"'), found.end()
+    return properties
 
 
 def _past_limits(header: str) -> str:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from memem.mining import capture
 from support.claude import Transcript
 from support.extractors import each_sentence, extract_with, finding
 from support.scripted_miner import bodies, hook, lesson, miner, notes, run, tagged
@@ -68,7 +67,7 @@ def test_assent_and_its_proposal_are_one_note(quotes, fate, model, shop):
 @pytest.mark.parametrize("apart", ["batch", "part"])
 def test_assent_reaches_back_across_a_seam(apart, model, shop, monkeypatch):
     if apart == "part":
-        monkeypatch.setattr(capture, "PART_CHARACTERS", 400)
+        monkeypatch.setattr("memem.mining.parts.PART_CHARACTERS", 400)
     run(session := proposing(shop))
     model.script = miner(lesson("ok", QUEUED, "decision"))
     run(session.user("ok"))
@@ -128,7 +127,7 @@ def test_two_lessons_in_one_quote_stay_two_notes(model, shop):
 
 
 def test_a_session_of_several_parts_is_read_as_it_goes_on(model, shop, monkeypatch):
-    monkeypatch.setattr(capture, "PART_CHARACTERS", 3000)
+    monkeypatch.setattr("memem.mining.parts.PART_CHARACTERS", 3000)
     said = [f"Shelf S{number} holds crate C{number}." for number in range(40)]
     model.script, session = miner(*map(lesson, said), honest=True), Transcript(shop)
     for words in said:

@@ -324,7 +324,7 @@ def test_the_summary_covers_the_whole_session(model, shop):
     hook(session.user("Now rename the invoice exporter module").assistant("Renamed."))
     [episode] = notes(type="episode")
     assert "Shipping was studied." in episode.body
-    assert "rename the invoice exporter" in episode.body
+    assert "- Doing: Rename the invoice exporter module\n- Next: Parcels vanish" in episode.body
 
     model.script = miner(summary="Shipping was studied, and the exporter renamed.")
     hook(session, final=True)
@@ -332,7 +332,8 @@ def test_the_summary_covers_the_whole_session(model, shop):
         assert words in model.requests[1].prompt
     assert SEEN not in model.requests[1].prompt
     [episode] = notes(type="episode")
-    assert episode.body == "## Summary\n\nShipping was studied, and the exporter renamed."
+    story = "Shipping was studied, and the exporter renamed."
+    assert episode.body.endswith(f"- Done: {story}\n\n## Story\n\n{story}")
 
 
 def test_a_summary_that_a_person_edited_stays(model, shop):

@@ -115,7 +115,7 @@ def test_the_background_spends_nothing_on_history(model, shop):
     hook(turn(before_consent, "About plums?"), final=True)
     assert "plums" in sent(model)
     assert "quinces" not in sent(model)
-    assert "quinces" in "".join(bodies(type="episode"))
+    assert "A session." not in "".join(bodies(type="episode"))
 
     run(everything=True)
     assert all(fruit in sent(model) for fruit in ("quinces", "medlars", "sloes"))

@@ -110,7 +110,8 @@ def test_gemini_rewind_drops_turns_and_keeps_the_ids_of_the_rest(home):
     ]
     log += [{"$rewindTo": "e"}, gemini_turn("g", "user", "Keep Python.")]
     after = read(sample(home, "gemini-log", log))
-    assert after[:-1] == before
+    assert [message.role for message in after[:2]] == ["cancelled"] * 2
+    assert after[2:-1] == before
     assert after[-1].text == "Keep Python."
 
 
@@ -124,6 +125,7 @@ def test_gemini_compression_neither_loses_nor_repeats_turns(home):
     log += [gemini_turn("n", "user", "Again."), gemini_turn("o", "gemini", REPLY)]
     assert said(sample(home, "gemini-log", log)) == [
         *CONVERSATION,
+        ("compaction", "So far…"),
         ("user", "Again."),
         ("assistant", REPLY),
     ]
@@ -215,3 +217,23 @@ def test_a_rewritten_document_keeps_ids_and_tells_repeats_apart(home):
     assert [prompt, reply] == [before[0], before[-1]]
     assert repeat.text == prompt.text
     assert repeat.id != prompt.id
+
+
+def test_gemini_gives_its_to_do_list_and_its_title(home):
+    todos = [
+        {"description": "Lex", "status": "completed"},
+        {"description": "Go", "status": "pending"},
+    ]
+    call = {"name": "write_todos", "args": {"todos": todos}, "status": "success"}
+    log = [*samples.gemini_log(), gemini_turn("t", "gemini", "") | {"toolCalls": [call]}]
+    log.append({"$set": {"summary": "Timer drift"}})
+    assert said(sample(home, "gemini-log", log))[-2:] == [
+        ("todos", "[x] Lex\n[ ] Go"),
+        ("title", "Timer drift"),
+    ]
+
+
+@pytest.mark.parametrize(("title", "kept"), [("Timer drift", True), ("New Session", False)])
+def test_a_placeholder_is_no_title(home, title, kept):
+    session = samples.continue_session() | {"title": title}
+    assert (("title", title) in said(sample(home, "continue", session))) is kept

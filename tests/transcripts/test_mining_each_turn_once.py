@@ -44,12 +44,12 @@ def test_a_rewritten_document_gives_only_its_new_turn(home, memory, vault):
     assert spoken(vault) == [PROMPT, REPLY, "And the kiln fan?"]
 
 
-def test_a_rewind_neither_repeats_earlier_turns_nor_hides_later_ones(home, memory, vault):
+def test_a_rewind_takes_out_its_turns_and_no_others(home, memory, vault):
     log = [*samples.gemini_log(), gemini_turn("e", "user", "Port it to Go.")]
     memory.mine(sample(home, "gemini-log", log))
     log += [{"$rewindTo": "e"}, gemini_turn("g", "user", "Keep Python.")]
     memory.mine(sample(home, "gemini-log", log))
-    assert spoken(vault) == [PROMPT, REPLY, "Port it to Go.", "Keep Python."]
+    assert spoken(vault) == [PROMPT, REPLY, "Keep Python."]
 
 
 def test_a_live_database_gives_each_turn_when_it_is_committed(home, memory, vault):

@@ -25,6 +25,7 @@ def eventful(home, name):
     chat = Transcript("/home/dev/kiln").injected("A note.").user("第一").failure("make", "Error: x")
     parent = chat.last
     chat.user("Never mind.").append("{broken\n").last = parent
+    chat.user("Port it.").assistant("Ported.").user("More.").assistant("Done.").last = parent
     return chat.user("yes").edit("a.py").assistant("Done.").user("yes").assistant("Done.").path
 
 

@@ -7,7 +7,6 @@ from memem.index.episodes import entries_given, notes_with
 from memem.index.filters import Filter
 from memem.mining import rules
 from memem.mining.candidate import Candidate
-from memem.mining.capture import refresh_overview
 from memem.mining.compare import conflicts
 from memem.mining.echoes import Echoes
 from memem.mining.identity import Given, Identities, is_untouched
@@ -15,6 +14,7 @@ from memem.mining.notebook import Notebook, Origin
 from memem.mining.reconcile import Outcome, Reconciled, reconcile
 from memem.mining.renaming import name_after_title
 from memem.mining.restating import wordings
+from memem.mining.summary import refresh_overview
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes

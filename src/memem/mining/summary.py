@@ -1,75 +1,82 @@
-"""What a session was about and what came of it, without a language model."""
+"""The top of an episode: its hand-off, open problems and files, kept up with its messages."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
 
+from memem.mining.handoff.account import Account, ModelSummary, account_of
+from memem.mining.handoff.asides import Asides
 from memem.mining.rules import open_problems
-from memem.text.plain import shorten
-from memem.text.prose import prose_lines, sentence_spans
 from memem.transcripts.model import Message
+from memem.vault.document import set_properties
+from memem.vault.episode import (
+    ABRIDGED,
+    Episode,
+    exchanges,
+    overview_items,
+    overview_section,
+    parse_episode,
+    set_overview,
+)
 
-_REQUESTS_AT_EACH_END = 3
-_LINE_LIMIT, _TITLE_LIMIT = 200, 70
-_OPENING = 2000
-_FEWEST_BYTES = 16
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Each part is worked out when it is asked for."""
-
-    messages: Sequence[Message]
-
-    @property
-    def title(self) -> str:
-        first = next(filter(None, map(_request, self._prompts)), "")
-        return _title(first or "".join(self._prompts[:1])[:_OPENING])
-
-    @property
-    def text(self) -> str:
-        """The first and the latest requests, and the last result."""
-        prompts = self._prompts
-        asked = dict.fromkeys([*_requests(prompts), *_requests(reversed(prompts))[::-1]])
-        whatever = [shorten(text[:_OPENING], _LINE_LIMIT) for text in prompts[:1]]
-        lines = [f"- Asked: {request}" for request in asked or whatever]
-        replies = [message.text for message in self.messages if message.role == "assistant"]
-        if result := next(filter(None, map(_result, reversed(replies[-3:]))), ""):
-            lines.append(f"- Result: {result}")
-        return "\n".join(lines)
-
-    @property
-    def open_problems(self) -> tuple[str, ...]:
-        return tuple(open_problems(self.messages))
-
-    @property
-    def _prompts(self) -> list[str]:
-        return [message.text for message in self.messages if message.role == "user"]
+_MOST_FILES_LISTED = 100
+# In episodes of memem 3.0, this follows the model's summary under `## Summary`.
+_SINCE_SUMMARY = "\n\nSince then:\n\n"
 
 
-def summarise(messages: Sequence[Message]) -> Summary:
-    return Summary(messages)
+def refresh_overview(text: str, messages: list[Message]) -> str:
+    """Write an episode's overview anew from these messages, without a model's summary.
+
+    If some of the episode's messages are not among them, nothing that may repeat those is kept.
+    """
+    episode = parse_episode(text, Path())
+    if len(messages) < len(episode.messages):
+        text = set_properties(text, ABRIDGED)
+        episode = parse_episode(text, Path())
+    account = account_of(messages, Asides.of(episode.head))
+    text = set_overview(text, account.hand_off.text, open_problems(messages), _edited(messages))
+    return set_properties(text, {"summary_by": ""})
 
 
-def _requests(prompts: Iterable[str]) -> list[str]:
-    return list(islice(filter(None, map(_request, prompts)), _REQUESTS_AT_EACH_END))
+def extend_overview(text: str, episode: Episode, forgotten: Collection[str] = ()) -> str:
+    """Bring the overview up to date, keeping what a model has written of it."""
+    messages, story = remembered(episode.messages, forgotten), model_summary(episode)
+    known = overview_items(episode.head.body, "Open problems") if story else []
+    unread = remembered(episode.messages[episode.read_by_model :], forgotten) if story else messages
+    problems = list(dict.fromkeys([*known, *open_problems(unread)]))
+    hand_off = _standing(episode, forgotten).hand_off
+    return set_overview(text, hand_off.text, problems, _edited(messages), story)
 
 
-def _request(prompt: str) -> str:
-    return _opening(prompt, typed=True)
+def handed_on(episode: Episode, forgotten: Collection[str] = ()) -> Asides:
+    """What the next part of the session takes over from this one."""
+    account = _standing(episode, forgotten)
+    return Asides(tuple(account.todos), carried=replace(account.hand_off, next=tuple(account.left)))
 
 
-def _result(reply: str) -> str:
-    return _opening(reply, typed=False).rstrip(":：")
+def _standing(episode: Episode, forgotten: Collection[str]) -> Account:
+    """Where the work stands at the end of this episode."""
+    summary = None
+    if story := model_summary(episode):
+        problems = overview_items(episode.head.body, "Open problems")
+        summary = ModelSummary(story, problems, episode.head.text("read_by_model"))
+    return account_of(remembered(episode.messages, forgotten), Asides.of(episode.head), summary)
 
 
-def _opening(text: str, *, typed: bool) -> str:
-    """Its first sentence that says something, which "ok, go on" does not."""
-    lines = (line.text for line in prose_lines(text[:_OPENING], typed=typed))
-    said = (line[start:end] for line in lines for start, end in sentence_spans(line))
-    return shorten(next((s for s in said if len(s.encode()) >= _FEWEST_BYTES), ""), _LINE_LIMIT)
+def model_summary(episode: Episode) -> str:
+    if episode.head.text("summary_by") != "model":
+        return ""
+    body = episode.head.body
+    story = overview_section(body, "Story") or overview_section(body, "Summary")
+    return story.partition(_SINCE_SUMMARY)[0].strip()
 
 
-def _title(request: str) -> str:
-    words = request[:1].upper() + request[1:]
-    return shorten(words.replace("`", "").rstrip(".。:："), _TITLE_LIMIT)
+def remembered(messages: Sequence[Message], forgotten: Collection[str]) -> list[Message]:
+    """Without the exchanges that gave a memory which was purged."""
+    kept = (group for group in exchanges(messages) if not any(m.id in forgotten for m in group))
+    return [message for group in kept for message in group]
+
+
+def _edited(messages: list[Message]) -> list[str]:
+    paths = dict.fromkeys(message.text for message in messages if message.role == "edit")
+    return list(paths)[:_MOST_FILES_LISTED]

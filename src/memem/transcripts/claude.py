@@ -1,10 +1,12 @@
 """Claude Code: one append-only file a session. iFlow writes the same records."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from memem.settings import Settings
 from memem.transcripts import claude_text, jsonl, tools
+from memem.transcripts.claude_branches import Branch
 from memem.transcripts.fields import Messages, Record, Said, first, joined, mapping, records, string
 from memem.transcripts.model import Message, Session
 from memem.transcripts.places import folder
@@ -14,7 +16,7 @@ _BOOKKEEPING = (
     *("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode"),
     *("custom-title", "ai-title", "agent-name", "api-request", "cost-state", "mode", "atis-latch"),
 )
-_ASKING_TOOLS = ("AskUserQuestion", "ExitPlanMode", "TaskOutput")
+_TOOLS_OF_NOTE = ("AskUserQuestion", "ExitPlanMode", "TaskOutput", "TaskCreate")
 _NOT_REPLIES = ("No response requested.", "(no content)")
 _API_ERRORS = ("API Error:", "API Error (", "Claude AI usage limit reached|", "Invalid API key ·")
 
@@ -22,30 +24,46 @@ _API_ERRORS = ("API Error:", "API Error (", "Claude AI usage limit reached|", "I
 class _Parser:
     fresh = False
 
-    def __init__(self, session: str) -> None:
-        self._messages = Messages(session)
+    def __init__(self, session: str, resumed: bool) -> None:
+        self._messages, self._branch = Messages(session), Branch(is_whole=not resumed)
         self._calls: dict[str, tools.Call] = {}
         self._queued: set[str] = set()
-        # The last prompt while it has no reply: its uuid, its parent's, and its messages.
-        self._unanswered: tuple[str, object, list[Message]] | None = None
+        # A summary record titles the conversation that ends in its leaf, often another file's.
+        self._titles: dict[str, object] = {}
 
     def feed(self, record: Record) -> list[Message]:
         kind = record.get("type")
+        if kind in ("custom-title", "ai-title", "summary"):
+            return self._title(record)
+        content = mapping(record.get("message")).get("content")
+        results = [block for block in records(content) if block.get("type") == "tool_result"]
+        messages, is_prompt = [], False
         if kind == "assistant":
-            said = self._assistant(record)
+            messages = self._make(record, self._assistant(record))
         elif kind == "attachment":
-            said = self._attachment(mapping(record.get("attachment")))
+            messages = self._make(record, self._attachment(mapping(record.get("attachment"))))
+        elif kind == "user" and results:
+            messages = self._make(record, self._results(record, results))
         elif kind == "user":
-            content = mapping(record.get("message")).get("content")
-            results = [block for block in records(content) if block.get("type") == "tool_result"]
-            if not results:
-                return self._prompt(record, content)
-            said = self._results(record, results)
-        else:
+            messages = self._prompt(record, content)
+            is_prompt = any(message.role in ("user", "plan") for message in messages)
+        withdrawn = self._branch.add(record, messages, is_prompt=is_prompt)
+        if title := self._titles.pop(string(record.get("uuid")), None):
+            messages += self._messages.title(title)
+        return withdrawn + messages
+
+    def _title(self, record: Record) -> list[Message]:
+        if record["type"] == "custom-title":
+            return self._messages.title(record.get("customTitle"), "name")
+        leaf, title = string(record.get("leafUuid")), first(record, "aiTitle", "summary")
+        if leaf and not self._branch.has_seen(leaf):
+            self._titles[leaf] = title
             return []
-        return self._make(record, said) if said else []
+        return self._messages.title(title)
 
     def _make(self, record: Record, said: list[Said]) -> list[Message]:
+        if not said:
+            return []
         if record.get("isSidechain"):
             said = [item for item in said if item[0] == "edit"]
         uuid, time = string(record.get("uuid")), record.get("timestamp")
@@ -55,11 +73,10 @@ class _Parser:
         message = mapping(record.get("message"))
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return []
-        self._unanswered = None
         for block in records(message.get("content")):
             if block.get("type") == "tool_use":
                 call = tools.call(string(block.get("name")), block.get("input"))
-                if call.kind != "other" or call.name in _ASKING_TOOLS:
+                if call.kind != "other" or call.name in _TOOLS_OF_NOTE:
                     self._calls[string(block.get("id"))] = call
         text = joined(message.get("content")).strip()
         if not text or text in _NOT_REPLIES or text.startswith(_API_ERRORS):
@@ -88,31 +105,25 @@ class _Parser:
         return said + [item for item in beside if item[1] and _by_a_person(record)]
 
     def _prompt(self, record: Record, content: object) -> list[Message]:
-        uuid = string(record.get("uuid"))
-        if record.get("isSidechain") or record.get("isCompactSummary") or uuid in self._queued:
+        if record.get("isSidechain") or string(record.get("uuid")) in self._queued:
             return []
+        if record.get("isCompactSummary"):
+            return self._make(record, [("compaction", joined(content))])
         said = claude_text.prompt(content)
-        if not _by_a_person(record):
+        if not (_by_a_person(record) or record.get("planContent")):
             return self._make(record, [item for item in said if item[0] != "user"])
         messages = self._make(record, said)
-        typed = [message for message in messages if message.role == "user"]
-        withdrawn = self._withdrawn(record)
-        if typed:
-            self._unanswered = (uuid, record.get("parentUuid", uuid), typed)
-            self._calls.clear()
-            self._queued.clear()
-            self.fresh = not self._messages.counting
-        return withdrawn + messages
-
-    def _withdrawn(self, record: Record) -> list[Message]:
-        """The last prompt, if this record takes its place under the same parent."""
-        if not self._unanswered or "parentUuid" not in record:
-            return []
-        uuid, parent, messages = self._unanswered
-        if not uuid or uuid == record.get("uuid") or parent != record["parentUuid"]:
-            return []
-        self._unanswered = None
-        return [Message(old.id, "cancelled", old.text, old.time) for old in messages]
+        if not messages or messages[-1].role != "user":
+            return messages
+        self._calls.clear()
+        self._queued.clear()
+        self.fresh = not self._messages.counting
+        plan, feedback = claude_text.plan_to_implement(messages[-1].text)
+        if plan:
+            # It keeps the prompt's id, by which it may have been captured or purged.
+            messages[-1] = replace(messages[-1], role="plan", text=plan)
+            messages += self._make(record, [("user", feedback)])
+        return messages
 
 
 def _by_a_person(record: Record) -> bool:
@@ -147,7 +158,7 @@ def _sessions(probe: Probe) -> list[Session] | None:
 def _session(path: Path, opening: Record, cwd: str) -> Session:
     name = first(opening, "sessionId", "session_id") or path.stem
 
-    read = appended(path, lambda: _Parser(name))
+    read = appended(path, lambda resumed: _Parser(name, resumed))
     client = "iflow" if name.startswith("session-") and opening.get("version") == "1.0.0" else ""
     unattended = string(opening.get("entrypoint")).startswith("sdk")
     return Session(client or "claude", name, path, read, cwd, unattended=unattended)

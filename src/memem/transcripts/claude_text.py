@@ -2,7 +2,7 @@
 
 import re
 
-from memem.transcripts import excerpts
+from memem.transcripts import excerpts, todos
 from memem.transcripts.fields import Record, Said, joined, mapping, records, string, texts
 from memem.transcripts.machine_prompts import is_machine_prompt
 from memem.transcripts.tools import Call
@@ -39,6 +39,9 @@ _DIAGNOSTIC = re.compile(
     r"|(?:error|exception):|\b(?:failed|not found|no such|denied|nothing to)\b",
     re.I,
 )
+_PLAN_OPENING = "Implement the following plan:"
+_PLAN_TRAILER = "If you need specific details from before exiting plan mode"
+_APPROVED_PLAN = re.compile(r"^## Approved Plan[^\n]*\n(.+)", re.M | re.S)
 _LAUNCH_STATES = ("async_launched", "teammate_spawned", "remote_launched")
 _INSTRUCTIONS = ("instructions", "nested_memory", "relevant_memories")
 
@@ -59,10 +62,19 @@ def prompt(content: object) -> list[Said]:
                 name == "system-reminder" and _MEMORY_SIGNS.search(inner)
             ):
                 said.append(("injected", inner))
-        if text != "Warmup" and not text.startswith(_MACHINE_OPENINGS):
+        if not (text == "Warmup" or text.startswith(_MACHINE_OPENINGS) or is_machine_prompt(text)):
             # A line typed after `#` is the user asking for it to be remembered.
             typed.append(inside(text, "user-memory-input") or _NOTICES.sub("", text))
     return [*said, ("user", "\n\n".join(filter(None, typed)))]
+
+
+def plan_to_implement(text: str) -> tuple[str, str]:
+    """The plan in the prompt that follows its approval, and what the user typed about it."""
+    if not text.startswith(_PLAN_OPENING):
+        return "", ""
+    plan, _, feedback = text.removeprefix(_PLAN_OPENING).partition("User feedback on this plan:")
+    plan, feedback = (part.partition(_PLAN_TRAILER)[0].strip() for part in (plan, feedback))
+    return plan, feedback
 
 
 def notification(text: str) -> list[Said]:
@@ -100,6 +112,15 @@ def tool_result(call: Call | None, block: Record, record: Record) -> list[Said]:
     details = mapping(record.get("toolUseResult"))
     if call.name == "AskUserQuestion":
         return [] if failed else [("user", _answers(output, details))]
+    if call.name == "TaskCreate":
+        return todos.task_created(output)
+    if call.name == "ExitPlanMode" and not failed:
+        # The person may have edited the plan, so the result's copy comes before the call's.
+        shown = _APPROVED_PLAN.search(_REMINDERS.strip(output))
+        if details.get("awaitingLeaderApproval"):
+            return []
+        if plan := string(details.get("plan")) or (shown and shown[1]):
+            return [("plan", plan)]
     if call.name == "TaskOutput":
         from_agent = "<task_type>local_agent<" in output and "<status>completed<" in output
         return [("subagent", excerpts.report(inside(output, "output")))] if from_agent else []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memem.settings import Settings
 from memem.text.plain import printable
-from memem.transcripts import excerpts, jsonl, places, tools
+from memem.transcripts import excerpts, jsonl, places, todos, tools
 from memem.transcripts.fields import (
     Messages,
     Record,
@@ -63,8 +63,12 @@ class _Conversation:
         for name, inner in calls:
             if name in _SPEECH:
                 yield "assistant", inside(inner, _SPEECH[name])
+            if progress := inner if name == "task_progress" else inside(inner, "task_progress"):
+                yield from todos.todo_list({"todos": progress})
         for block in records(content):
             name, arguments = string(block.get("name")), mapping(block.get("input"))
+            if arguments.get("task_progress"):
+                yield from todos.todo_list({"todos": arguments["task_progress"]})
             if name in _SPEECH:
                 yield "assistant", string(arguments.get(_SPEECH[name]))
             if block.get("type") == "tool_use":

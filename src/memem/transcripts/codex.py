@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from memem.settings import Settings
+from memem.text.plain import printable
 from memem.transcripts import excerpts, jsonl, tools
 from memem.transcripts.fields import (
     Messages,
@@ -18,8 +20,9 @@ from memem.transcripts.fields import (
     string,
     texts,
 )
-from memem.transcripts.model import Message, Role, Session
-from memem.transcripts.places import folder
+from memem.transcripts.machine_prompts import is_machine_prompt
+from memem.transcripts.model import Message, Reading, Role, Session
+from memem.transcripts.places import companion_text, folder
 from memem.transcripts.reader import Probe, Reader, appended
 from memem.transcripts.wrappers import Wrappers, inside
 
@@ -34,6 +37,8 @@ _MACHINE_OPENINGS = (
     "Warning: The maximum number of unified exec",
 )
 _MARKUP = re.compile(r"^(?:<image(?: name=[^>\n]*)?>|</image>|</?proposed_plan>)$", re.M)
+_PLAN = Wrappers("proposed_plan")
+_APPROVAL = re.compile(r"Implement the plan\.?\Z|PLEASE IMPLEMENT THIS PLAN:\s*(.+)", re.S)
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.M)
 _PATCHED = "Success. Updated the following files:\n"
 _SPEAKERS: dict[str, Role] = {
@@ -47,18 +52,40 @@ _UNPAIRED = 200
 class _Parser:
     fresh = False
 
-    def __init__(self, session: str) -> None:
-        self._session = session
+    def __init__(self, session: str, resumed: bool) -> None:
+        self._session, self._resumed = session, resumed
         self._messages = Messages(session)
         self._calls: dict[str, tools.Call] = {}
         self._questions: dict[str, str] = {}
         self._reported: set[str] = set()
         # Text seen on one of the two channels and not yet on the other.
         self._unpaired: list[tuple[bool, Role, str]] = []
+        # The plan that waits for approval, and the last reply without it.
+        self._plan, self._beside_plan = "", ""
+        self._turns: list[list[str]] = []
 
     def feed(self, record: Record) -> list[Message]:
         # The first releases wrote model items with no envelope.
         item = mapping(record.get("payload", record))
+        if item.get("type") == "thread_rolled_back":
+            return self._roll_back(item.get("num_turns"))
+        if item.get("type") == "thread_name_updated":
+            return self._messages.title(item.get("thread_name"))
+        messages = self._read(record, item)
+        if self._turns:
+            self._turns[-1] += (message.id for message in messages if message.role != "injected")
+        return messages
+
+    def _roll_back(self, turns: object) -> list[Message]:
+        if not isinstance(turns, int) or turns < 1:
+            return []
+        if self._resumed and turns > len(self._turns):
+            raise jsonl.HistoryNeeded
+        self._turns, dropped, self._plan = self._turns[:-turns], self._turns[-turns:], ""
+        self._unpaired.clear()
+        return [Message(name, "cancelled", "") for turn in dropped for name in turn]
+
+    def _read(self, record: Record, item: Record) -> list[Message]:
         is_event = record.get("type") == "event_msg"
         if item.get("type") == "item_completed":
             item = mapping(item.get("item"))
@@ -66,6 +93,8 @@ class _Parser:
             said = self._speech(role, item, is_event)
         elif item.get("role") == "developer":
             said = [("injected", text) for text in texts(item.get("content")) if text[0] != "<"]
+        elif record.get("type") == "compacted":
+            said = [("compaction", string(item.get("message")))]
         else:
             said = self._tool(item)
         if not said:
@@ -75,7 +104,17 @@ class _Parser:
         key = (name,) if len(name) >= _UNIQUE_ID else (self._session, time, name) if time else ()
         messages = self._messages.make(said, time, *key)
         self.fresh = self.fresh and not self._messages.counting
-        return messages
+        if not role or not messages or messages[-1].role != role:
+            return messages
+        # A message that holds a plan keeps its id, by which it may have been captured or purged.
+        spoken = messages.pop()
+        if role == "assistant":
+            return [replace(spoken, text=printable(self._beside_plan).strip())]
+        approval, plan, self._plan = _APPROVAL.match(spoken.text), self._plan, ""
+        if approval and approval[1]:
+            return [*messages, replace(spoken, role="plan", text=approval[1])]
+        approved = self._messages.make([("plan", plan)], time, spoken.id) if approval else []
+        return [*messages, spoken, *approved]
 
     def _speech(self, role: Role, item: Record, is_event: bool) -> list[Said]:
         blocks = texts(item.get("content") or item.get("message"))
@@ -86,8 +125,12 @@ class _Parser:
             if origins and not any(kind.startswith(("user", "unknown")) for kind in origins):
                 text = ""
         else:
-            context, text = [], _MARKUP.sub("", _WRAPPERS.strip("\n\n".join(blocks))).strip()
-        squeezed = "".join(text.split())
+            reply = _WRAPPERS.strip("\n\n".join(blocks))
+            beside, plans = _PLAN.split(reply)
+            self._plan = plans[-1][1] if plans else self._plan
+            context, text = [], _MARKUP.sub("", reply).strip()
+            self._beside_plan = _MARKUP.sub("", beside)
+        squeezed = "".join((text if role == "user" else self._beside_plan).split())
         if not squeezed:
             return context
         for index, (channel, speaker, seen) in enumerate(self._unpaired):
@@ -98,6 +141,7 @@ class _Parser:
             for state in (self._calls, self._questions, self._reported, self._unpaired):
                 state.clear()
             self.fresh = True
+            self._turns.append([])
         self._unpaired = [*self._unpaired[-_UNPAIRED:], (is_event, role, squeezed)]
         return [*context, (role, text)]
 
@@ -170,7 +214,7 @@ def _prompt(blocks: list[str]) -> tuple[list[Said], str]:
                 context.append(("subagent", excerpts.report(string(status.get("completed")))))
         if text.startswith(("# Context from my IDE", "# Files mentioned by the user")):
             text = re.split(r"## My request(?: for Codex)?:", text, maxsplit=1)[-1]
-        if not text.startswith(_MACHINE_OPENINGS):
+        if not (text.startswith(_MACHINE_OPENINGS) or is_machine_prompt(text)):
             typed.append(_MARKUP.sub("", text).strip())
     return context, "\n\n".join(filter(None, typed))
 
@@ -189,17 +233,32 @@ def _sessions(probe: Probe) -> list[Session] | None:
     if "subagent" in mapping(meta.get("source")):
         return []
     name = first(meta, "id", "session_id") or path.name.partition(".jsonl")[0][-36:]
+    turns = appended(path, lambda resumed: _Parser(name, resumed))
+
+    def read(reading: Reading) -> Iterator[Message]:
+        yield from turns(reading)
+        yield from Messages(name).title(_thread_name(path, name))
+
     return [
         Session(
             "codex",
             name,
             path,
-            appended(path, lambda: _Parser(name)),
+            read,
             first(meta, "cwd") or next(filter(None, map(_cwd, head)), ""),
             first(mapping(meta.get("git")), "repository_url"),
             unattended=meta.get("source") == "exec",
         )
     ]
+
+
+def _thread_name(path: Path, session: str) -> object:
+    """Codex keeps names in one log beside its folder of sessions; the last entry holds."""
+    tops = (top for top in path.parents if top.name in ("sessions", "archived_sessions"))
+    top = next(tops, None)
+    log = companion_text(top.with_name("session_index.jsonl")) if top else ""
+    entries = (mapping(jsonl.parse(line)) for line in reversed(log.split("\n")) if session in line)
+    return next((entry.get("thread_name") for entry in entries if entry.get("id") == session), "")
 
 
 def _cwd(record: Record) -> str:

@@ -50,7 +50,9 @@ def _sessions(probe: Probe) -> list[Session] | None:
     name, entries = first(document, "sessionId") or probe.path.stem, records(document["history"])
     if entries and _is_streaming(entries[-1]):
         entries.pop()
-    messages = Messages(name).make([item for entry in entries for item in _said(entry)])
+    maker = Messages(name)
+    messages = maker.make([item for entry in entries for item in _said(entry)])
+    messages += maker.title(document.get("title"))
     cwd = places.local_path(document.get("workspaceDirectory"))
     return [Session("continue", name, probe.path, loaded(messages), cwd)]
 

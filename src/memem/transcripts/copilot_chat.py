@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memem.settings import Settings
-from memem.transcripts import excerpts, jsonl, places
+from memem.transcripts import excerpts, jsonl, places, todos
 from memem.transcripts.fields import Messages, Record, Said, first, items, mapping, records, string
 from memem.transcripts.model import Message, Reading, Session
 from memem.transcripts.reader import Probe, Reader, loaded
@@ -54,7 +54,7 @@ def _messages(session: str, chat: Record) -> list[Message]:
         if request is not requests[-1] or not _is_streaming(request):
             said += _reply(request.get("response"))
         found += maker.make(said, request.get("timestamp"))
-    return found
+    return found + maker.title(chat.get("customTitle"))
 
 
 def _is_streaming(request: Record) -> bool:
@@ -104,6 +104,8 @@ def _tool(part: Record) -> Iterator[Said]:
     data = mapping(part.get("toolSpecificData"))
     if data.get("kind") == "subagent":
         yield "subagent", excerpts.report(string(data.get("result")))
+    elif data.get("kind") == "todoList":
+        yield from todos.todo_list(data)
     elif mapping(data.get("terminalCommandState")).get("exitCode"):
         command = first(mapping(data.get("commandLine")), "userEdited", "original")
         output = string(mapping(data.get("terminalCommandOutput")).get("text"))

@@ -34,6 +34,8 @@ class _Parser:
             said = [("user", _WRAPPERS.strip(string(data.get("content"))))]
         elif kind == "assistant.message":
             said = [("assistant", string(data.get("content")))]
+        elif kind == "session.title_changed":
+            return self._messages.title(data.get("title"))
         elif kind == "tool.execution_start":
             self._calls[call_id] = tools.call(string(data.get("toolName")), data.get("arguments"))
         elif kind == "tool.execution_complete" and call_id in self._calls:
@@ -81,7 +83,7 @@ def _sessions(probe: Probe) -> list[Session] | None:
             "copilot",
             name,
             path,
-            appended(path, lambda: _Parser(name, in_editor="vscodeVersion" in start)),
+            appended(path, lambda _: _Parser(name, in_editor="vscodeVersion" in start)),
             cwd or places.workspace(places.above(path, 3)),
             f"https://{host}/{repository}" if host and repository else "",
         )

@@ -43,7 +43,7 @@ class _Parser:
             said = [("assistant", re.sub(r"(?m)^\[REDACTED\]$", "", _WRAPPERS.strip(text)))]
             for block in records(content):
                 call = tools.call(string(block.get("name")), block.get("input"))
-                said += call.result("") if call.kind == "edit" else []
+                said += call.result("") if call.kind in ("edit", "todos") else []
         return self._messages.make(said, self._time)
 
 
@@ -108,7 +108,7 @@ def _sessions(probe: Probe) -> list[Session] | None:
         return None
     if path.parent.name == "subagents":
         return []
-    read = appended(path, lambda: _Parser(path.stem))
+    read = appended(path, lambda _: _Parser(path.stem))
     return [Session("cursor", path.stem, path, read, _cwd(probe))]
 
 

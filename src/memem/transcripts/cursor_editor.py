@@ -105,7 +105,7 @@ def _session(path: Path, name: str, cwd: str, end: str) -> Session:
             message
             for index, (said, time) in enumerate(turns)
             for message in maker.make(said, time or (None if index else start))
-        ]
+        ] + maker.title(composer.get("name"))
 
     return Session("cursor", name, path, replayed(lambda: end, messages), cwd, end=end)
 

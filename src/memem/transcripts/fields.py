@@ -9,6 +9,8 @@ from memem.transcripts.model import Message, Role
 
 Record = dict[str, Any]
 
+_PLACEHOLDERS = ("new session", "new chat", "new thread", "untitled", "untitled session")
+
 
 def mapping(value: object) -> Record:
     return value if isinstance(value, dict) else {}
@@ -87,6 +89,12 @@ class Messages:
                 parts = key or self._occurrence(role, text)
                 made.append(Message(digest(*parts, role, text), role, text, moment(time)))
         return made
+
+    def title(self, text: object, role: Role = "title") -> list[Message]:
+        """The client's title, unless it is a placeholder or only the first prompt cut short."""
+        title = string(text).strip()
+        is_real = title.lower() not in _PLACEHOLDERS and not title.endswith(("...", "…"))
+        return self.make([(role, title)], None, self._session) if is_real else []
 
     def _occurrence(self, role: Role, text: str) -> tuple[str, str]:
         same = digest(role, text)

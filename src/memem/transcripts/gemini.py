@@ -33,12 +33,14 @@ def _replay(session: str, log: Iterable[Record]) -> list[Message]:
     maker = Messages(session)
     turns: dict[str, list[Message]] = {}
     spoken: set[str] = set()
-    compressed = False
+    rewound: list[Message] = []
+    compressed, title = False, ""
     for record in log:
+        title = string(mapping(record.get("$set", record)).get("summary")) or title
         if "$rewindTo" in record:
             target = string(record["$rewindTo"])
             while target in turns:
-                turns.popitem()
+                rewound += turns.popitem()[1]
         history = records(mapping(record.get("$set", record)).get("messages"))
         for entry in history or [record]:
             if entry.get("type") not in ("user", "gemini"):
@@ -55,7 +57,9 @@ def _replay(session: str, log: Iterable[Record]) -> list[Message]:
                 spoken.add(words)
                 key = (session, name) if name else ()
                 turns[name or f"#{len(turns)}"] = maker.make(said, entry.get("timestamp"), *key)
-    return list(chain.from_iterable(turns.values()))
+    kept = list(chain.from_iterable(turns.values()))
+    gone = {message.id for message in rewound} - {message.id for message in kept}
+    return [*(Message(name, "cancelled", "") for name in sorted(gone)), *kept, *maker.title(title)]
 
 
 def _said(entry: Record) -> list[Said]:
@@ -64,7 +68,7 @@ def _said(entry: Record) -> list[Said]:
         said: list[Said] = [("assistant", "" if text in _NOT_REPLIES else text)]
         return said + [item for call in records(entry.get("toolCalls")) for item in _result(call)]
     text, spans = _WRAPPERS.split(text)
-    said = [("injected", inner) for name, inner in spans if name != "state_snapshot"]
+    said = [("compaction" if name == "state_snapshot" else "injected", x) for name, x in spans]
     text = ("".join(texts(entry.get("displayContent"))) or text).partition(_ATTACHED_FILES)[0]
     if command := re.match(r"/[\w:-]+(?:\s|$)", text):
         text = prose_arguments(text[command.end() :])

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
@@ -22,6 +22,10 @@ _SAMPLE = 4096
 _UNCHECKED = "migrated"
 _POSITION = re.compile(r"p(\d{1,18})-(\d{1,18})-(\d{1,18})-(\w+)")
 _DECODER = json.JSONDecoder(strict=False)
+
+
+class HistoryNeeded(Exception):
+    """Raised by a resumed parser at a record that refers to something it has not seen."""
 
 
 class Parser(Protocol):
@@ -139,21 +143,30 @@ def records(path: Path, reading: Reading | None = None) -> Iterator[Record]:
                 reading.problems.append(_problem(path, line))
 
 
-def follow(path: Path, parser: Parser, reading: Reading) -> Iterator[Message]:
-    """The messages past `reading.position`; the last exchange is replayed to prime the parser."""
+def follow(path: Path, new_parser: Callable[[bool], Parser], reading: Reading) -> Iterator[Message]:
+    """The messages past `reading.position`; the last exchange is replayed to prime the parser.
+
+    `new_parser` is told whether it resumes. If that one needs the history, all is replayed.
+    """
     with opened(path) as file:
         if not file.seekable():
-            yield from _follow_packed(path, parser, reading)
+            yield from _follow_packed(path, new_parser(False), reading)
             return
         restart, number, done = _resume(file, reading.position)
         if done and done == file.seek(0, io.SEEK_END):
             return
-        end = file.seek(restart)
-        for line in lines(file, restart, number):
+        parser, end = new_parser(restart > 0), file.seek(restart)
+        remaining = lines(file, restart, number)
+        while line := next(remaining, None):
             end = line.end
             if line.record is not None:
                 parser.fresh = False
-                messages = parser.feed(line.record)
+                try:
+                    messages = parser.feed(line.record)
+                except HistoryNeeded:
+                    done, restart, number = max(done, line.start), file.seek(0), 1
+                    parser, remaining = new_parser(False), lines(file)
+                    continue
                 if parser.fresh:
                     restart, number = line.start, line.number
                 if line.start >= done:

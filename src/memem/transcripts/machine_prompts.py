@@ -2,6 +2,8 @@
 
 _OPENINGS = (
     "[SYSTEM NOTIFICATION",
+    "[SCHEDULED TASK - ",
+    "Another Claude session sent a message",
     "<task-notification",
     "<agent-notification",
     "<cross-session-message",

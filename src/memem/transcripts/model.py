@@ -14,7 +14,14 @@ Role = Literal[
     "edit",  # the text is the path of a file that was changed
     "injected",  # context that a hook or memory tool supplied; it is never stored
     "cancelled",  # withdraws the earlier message with the same id; it is never stored
+    "todos",  # the assistant's whole to-do list, in the form of `todos.py`
+    "task",  # items to add to that list or to change in it
+    "compaction",  # the client's summary of the conversation so far
+    "title",  # the client's title for the session
+    "name",  # a title that the person gave it in the client
 ]
+ASIDES: tuple[Role, ...] = ("todos", "task", "compaction", "title", "name")
+"""What a client says about a conversation. They shape an episode's title and hand-off only."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,9 +68,9 @@ class Reader:
 Read = Callable[[Reading], Iterator[Message]]
 
 
-def appended(path: Path, parser: Callable[[], jsonl.Parser]) -> Read:
-    """`Session.read` for a file that only grows."""
-    return lambda reading: jsonl.follow(path, parser(), reading)
+def appended(path: Path, parser: Callable[[bool], jsonl.Parser]) -> Read:
+    """`Session.read` for a file that only grows. `parser` is told whether it resumes."""
+    return lambda reading: jsonl.follow(path, parser, reading)
 
 
 def replayed(version: Callable[[], str], messages: Callable[[Reading], Iterable[Message]]) -> Read:

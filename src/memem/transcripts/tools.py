@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from memem.transcripts import excerpts, jsonl
+from memem.transcripts import excerpts, jsonl, todos
 from memem.transcripts.fields import Said, first, items, mapping, string
 
-Kind = Literal["shell", "edit", "agent", "memory", "other"]
+Kind = Literal["shell", "edit", "agent", "memory", "todos", "other"]
 
 MEMORY_TOOLS = (
     *("memory_search", "memory_get", "memory_timeline", "memory_save"),
@@ -21,6 +21,7 @@ _NAMES: dict[Kind, str] = {
         replaceinfile applydiff applypatch editexistingfile singlefindandreplace editnotebook
         replacestringinfile inserteditintofile streamingeditfile""",
     "agent": "task agent runsubagent invokeagent delegatetoagent",
+    "todos": "todowrite writetodos updateplan updatetodo updatetodolist managetodolist taskupdate",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATH_KEYS = (
@@ -37,6 +38,8 @@ class Call(NamedTuple):
     kind: Kind
     subjects: tuple[str, ...] = ()
     """The command, or the paths."""
+    said: tuple[Said, ...] = ()
+    """What the call adds if it succeeds."""
 
     def result(self, output: str, *, failed: bool = False) -> list[Said]:
         if failed:
@@ -46,7 +49,7 @@ class Call(NamedTuple):
             return [("edit", path) for path in self.subjects]
         if self.kind == "agent":
             return [("subagent", excerpts.report(output))]
-        return [("injected", output)] if self.kind == "memory" else []
+        return [("injected", output)] if self.kind == "memory" else list(self.said)
 
 
 def call(name: str, arguments: object) -> Call:
@@ -54,9 +57,14 @@ def call(name: str, arguments: object) -> Call:
     if name.endswith(MEMORY_TOOLS):
         return Call(name, "memory")
     kind = _KINDS.get(name.lower().replace("_", "").replace(".", ""), "other")
-    if kind not in ("shell", "edit"):
+    if kind not in ("shell", "edit", "todos") and name != "ExitPlanMode":
         return Call(name, kind)
     given = mapping(jsonl.parse(arguments) if isinstance(arguments, str) else arguments)
+    if kind == "todos":
+        said = todos.task_updated(given) if "taskId" in given else todos.todo_list(given)
+        return Call(name, kind, said=tuple(said))
+    if name == "ExitPlanMode":
+        return Call(name, kind, said=(("plan", string(given.get("plan"))),))
     if kind == "shell":
         return Call(name, kind, (command_line(given.get("command") or given.get("cmd")),))
     if given.get("command") == "view":

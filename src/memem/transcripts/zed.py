@@ -106,7 +106,8 @@ def _session(connection: sqlite3.Connection, path: Path, row: Record) -> Session
         ]
         said = [item for item in said if item[1].strip()]
         maker = Messages(name)
-        return maker.make(said[:1], first(row, "created_at", "updated_at")) + maker.make(said[1:])
+        opening = maker.make(said[:1], first(row, "created_at", "updated_at"))
+        return opening + maker.make(said[1:]) + maker.title(first(thread, "title", "summary"))
 
     # The time goes first, so that a later position sorts later.
     end = re.sub(r"\D", "", str(row["updated_at"])) + f"-{digest(name, str(row['size']))}"

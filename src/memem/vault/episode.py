@@ -13,6 +13,8 @@ from memem.vault.document import Document, body_start, parse_document, set_prope
 from memem.vault.note import project_name
 
 CONVERSATION = "## Conversation"
+ABRIDGED = dict.fromkeys(("unabridged", "todos", "todos_after", "carried", "carried_after"), "")
+"""The properties to clear when turns are kept out, since the client's notes may repeat those."""
 
 _CALLOUTS: dict[Role, str] = {
     "user": "[!question] You",
@@ -50,6 +52,10 @@ class Episode:
     @property
     def project(self) -> str:
         return project_name(self.head.text("project"))
+
+    @property
+    def part(self) -> int:
+        return self.head.number("part", 1)
 
     @property
     def read_by_rules(self) -> int:
@@ -106,6 +112,12 @@ def append_messages(text: str, messages: Iterable[Message]) -> str:
 
 
 def leave_out(text: str, ids: set[str]) -> str:
+    """Withdraw these messages, and with them whatever else may repeat their words."""
+    rest = withdraw(text, ids)
+    return text if rest == text else set_properties(rest, ABRIDGED)
+
+
+def withdraw(text: str, ids: set[str]) -> str:
     """Remove these messages but remember their ids, so that they are not captured again."""
     before = parse_episode(text, Path())
     removed = [message.id for message in before.messages if message.id in ids]
@@ -122,7 +134,11 @@ def leave_out(text: str, ids: set[str]) -> str:
 
 
 def set_overview(
-    text: str, summary: str, open_problems: Sequence[str], files_touched: Sequence[str]
+    text: str,
+    summary: str,
+    open_problems: Sequence[str],
+    files_touched: Sequence[str],
+    story: str = "",
 ) -> str:
     """Rewrite the sections above the conversation, unless a person has edited them."""
     start, end = body_start(text), _conversation_start(text)
@@ -130,7 +146,8 @@ def set_overview(
     if text[start:end].strip() and written != _overview_hash(text[start:end]):
         return text
     sections = {
-        "Summary": re.sub(r"(?m)^#", r"\\#", defuse(printable(summary).strip())),
+        "Summary": _paragraphs(summary),
+        "Story": _paragraphs(story),
         "Open problems": "\n".join(f"- {defuse(one_line(line))}" for line in open_problems),
         "Files touched": "\n".join(f"- `{path}`" for path in files_touched),
     }
@@ -145,7 +162,7 @@ def overview_checksum(text: str) -> str:
 
 
 def overview_section(body: str, name: str) -> str:
-    """The text of `Summary`, `Open problems` or `Files touched` in an episode's body."""
+    """The text of `Summary`, `Story`, `Open problems` or `Files touched` in an episode's body."""
     section = re.search(rf"^## {name}[ \t]*\n(.*?)(?=^## |\Z)", body, re.MULTILINE | re.DOTALL)
     return restore(section[1].strip()) if section else ""
 
@@ -162,6 +179,10 @@ def files_touched(body: str) -> list[str]:
 def _conversation_start(text: str) -> int:
     heading = re.search(rf"^{CONVERSATION}[ \t]*\r?$", text, re.MULTILINE)
     return heading.start() if heading else len(text)
+
+
+def _paragraphs(text: str) -> str:
+    return re.sub(r"(?m)^#", r"\\#", defuse(printable(text).strip()))
 
 
 def _overview_hash(overview: str) -> str:

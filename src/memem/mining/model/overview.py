@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from memem.mining.capture import SINCE_SUMMARY, extend_overview
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
+from memem.mining.summary import extend_overview, model_summary
+from memem.mining.titles import retitled, title_source
 from memem.settings import Settings
 from memem.text.plain import shorten
 from memem.vault.changes import Changes
-from memem.vault.document import set_properties
+from memem.vault.document import Value, set_properties
 from memem.vault.episode import (
     Episode,
-    files_touched,
     overview_items,
     overview_section,
     parse_episode,
     set_overview,
 )
-from memem.vault.layout import file_name
+from memem.vault.forgotten import read_forgotten
 
 SKIPPED = "model_skipped_from"
 """The property with the first message of a stretch that a model had no leave to read."""
@@ -34,7 +34,7 @@ def so_far(episode: Episode, answered: Sequence[Answer]) -> tuple[str, list[str]
         return "", [], ""
     body, read = episode.head.body, episode.messages[: episode.read_by_model]
     return (
-        overview_section(body, "Summary").partition(SINCE_SUMMARY)[0].strip(),
+        model_summary(episode) or overview_section(body, "Summary"),
         overview_items(body, "Open problems")[:_MOST_PROBLEMS],
         next((message.text for message in reversed(read) if message.role == "assistant"), ""),
     )
@@ -47,15 +47,14 @@ def write(
     latest = _latest(answered)
     if not latest or episode.head.text(SKIPPED):
         return
-    text = set_overview(changes.require(episode.path), *latest, files_touched(episode.head.body))
-    properties = {"summary_by": "model"}
-    # The file is named after the first title, so any other is a person's, or has been set.
-    is_first_title = file_name(episode.head.text("title"))[:40] in episode.path.stem
-    title = shorten(answers.text(answered[-1], "title"), 80)
-    if title and is_first_title and settings.episodes == "full":
-        properties["title"] = title
+    story, problems = latest
+    text = set_overview(changes.require(episode.path), "", problems, (), story)
+    properties: dict[str, Value] = {"summary_by": "model"}
+    if settings.episodes == "full" and title_source(episode) == "rules":
+        properties |= retitled(episode, answers.text(answered[-1], "title"), "model")
     text = set_properties(text, properties)
-    changes.write(episode.path, extend_overview(text, parse_episode(text, episode.path)))
+    forgotten = read_forgotten(changes.root).hashes
+    changes.write(episode.path, extend_overview(text, parse_episode(text, episode.path), forgotten))
 
 
 def _latest(answered: Sequence[Answer]) -> tuple[str, list[str]] | None:

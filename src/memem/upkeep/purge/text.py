@@ -16,8 +16,8 @@ _SHORTEST_CUT = 10
 _WORD = "[A-Za-z0-9_-]"
 # Lines and marks that give a note its shape, and then wikilinks.
 _SHAPE = re.compile(
-    r"^> \[!\w+\] (?:You|Assistant|Subagent|Failed)(?: · [\d :-]+)?(?=\r?$)"
-    r"|^## (?:Conversation|Evidence|Related|Summary|Open problems|Files touched)(?=\r?$)"
+    r"^> \[!\w+\] (?:You|Assistant|Plan|Subagent|Failed)(?: · [\d :-]+)?(?=\r?$)"
+    r"|^## (?:Conversation|Evidence|Related|Summary|Story|Open problems|Files touched)(?=\r?$)"
     r"|^Edited (?=`)|\^[0-9a-f]{12}\b|%% left out: [\w -]* %%|<!-- memem:\w+ -->"
     r"|\[redacted\]|\[\[(?:projects/|profile_)[^\[\]\n]*\]\]"
     r"|\[\[(?P<target>[^\[\]\n]*?)(?P<tail>#\^[0-9a-f]{12}\|[\d-]*|\|source|)\]\]",
@@ -27,6 +27,7 @@ _BOOKKEEPING = frozenset(
     """id memory_type project hub created updated valid_at valid_to invalid_at replaced_by status
     source_type source_session source_hash mined_by commit checksum overview_checksum captured
     read_by_rules read_by_model gave cited related importance client part proposal target pinned
+    title_by title_checksum unabridged todos_after carried_after
     layer decay_immune schema_version last_accessed_at access_count""".split()  # noqa: SIM905
 )
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memem.errors import MememError
+from memem.index.filters import Filter
 from memem.index.scan import scan
-from memem.mining.capture import refresh_overview
+from memem.mining.handoff.title import subject_title
 from memem.mining.naming import free_path
-from memem.mining.summary import summarise
+from memem.mining.summary import extend_overview, model_summary, refresh_overview
+from memem.mining.titles import title_properties, title_source
 from memem.projects.pages import written_by_hand
 from memem.store import Store
 from memem.upkeep.purge.links import Gone, resealed
@@ -19,7 +21,7 @@ from memem.upkeep.purge.text import BARE, Eraser
 from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
-from memem.vault.episode import exchanges, leave_out, parse_episode
+from memem.vault.episode import ABRIDGED, exchanges, leave_out, parse_episode
 from memem.vault.forgotten import forget, note_hash, session_hash, text_hash
 from memem.vault.layout import CONCEPTS, EPISODES, FORGOTTEN, PROFILES, PROJECTS, REVIEW, file_name
 from memem.vault.note import Note
@@ -62,6 +64,7 @@ class VaultPurge:
         for note in chosen.removed:
             for quote, message in note.evidence:
                 self._quotes.setdefault(message, []).append(quote)
+        self._first_parts = self._find_first_parts()
 
     def stage(self) -> Staged:
         self._result.pages = sorted(self._project_files())
@@ -182,13 +185,29 @@ class VaultPurge:
             self._gone.messages |= ids
             self._hashes |= ids
             text = leave_out(text, ids)
+        # A later part of the session has taken over a title and a hand-off from the earlier ones.
+        if not ids and episode.part <= self._first_parts.get(episode.session, episode.part):
+            return text
         left = [message for message in episode.messages if message.id not in ids]
-        if ids and (self._forever or quoted.finds(episode.head.body)):
-            text = refresh_overview(text, left)
-        if ids and (self._forever or quoted.finds(episode.head.text("title"))):
-            title = summarise(left).title if left else f"Session {episode.session[:8]}"
-            text = set_properties(text, {"title": title})
+        if self._forever or quoted.finds(episode.head.body) or not model_summary(episode):
+            text = refresh_overview(set_properties(text, ABRIDGED), left)
+        else:
+            text = set_properties(text, ABRIDGED)
+            text = extend_overview(text, parse_episode(text, path), ids)
+        title = episode.head.text("title")
+        if self._forever or quoted.finds(title) or title_source(episode) == "rules":
+            subject = subject_title(left) or f"Session {episode.session[:8]}"
+            text = set_properties(text, title_properties(subject, "rules", episode.part))
         return text
+
+    def _find_first_parts(self) -> dict[str, int]:
+        """For each session that a removed memory quotes, the first part that it does."""
+        episodes, first = Filter(types=("episode",)), dict[str, int]()
+        quoted = (self._store.index.with_facet("message", name, episodes) for name in self._quotes)
+        for path in {note.path for notes in quoted for note in notes}:
+            episode = parse_episode(self._text(path), path)
+            first[episode.session] = min(episode.part, first.get(episode.session, episode.part))
+        return first
 
     def _moved(self, path: Path, name: str) -> Path:
         if name == path.stem:

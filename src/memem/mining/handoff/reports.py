@@ -1,0 +1,142 @@
+"""What a message says is finished, and what it says is left."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from memem.mining.handoff import cues
+from memem.mining.handoff.statements import Statement, capitalised, items_under, terms_of
+
+_ENOUGH = 110
+_MOST_ITEMS = 8
+_CHEER = re.compile(
+    r"(?i)^(?:(?:also|but|yep|perfect|great|excellent|good|done|all done|yes|ok(?:ay)?|got it"
+    r"|found it|summary)"
+    r"\s*[!,:—–-]+\s*)+(?=\S)|^I(?:['’]ve| have)? (?:successfully |now |also )*(?=\w+ed\b)"
+)
+_SIGNPOST = re.compile(r"(?i)(?:here(?:['’]s| is| are)|this is what|what (?:i|was|changed))\b")
+_LABEL = re.compile(r"([^:：]{1,32})[:：]\s*(.*)")
+_GENERIC = re.compile(r"(?i)(?:\s*(?:work|tasks?|items?|steps?|to do|is|are|for \w+))*\W*|\S{1,4}")
+
+
+class Sorted(NamedTuple):
+    """A message's statements, apart from the work that it says is left."""
+
+    said: list[Statement]
+    listed: list[str] | None
+    """Under a label or in a checklist. Empty if it says that nothing is left."""
+    mentioned: list[str]
+    """Sentences that say that something is unfinished."""
+
+    @property
+    def left(self) -> list[str]:
+        return [*(self.listed or ()), *self.mentioned]
+
+
+def split_leftovers(said: list[Statement]) -> Sorted:
+    listed: list[str] = []
+    mentioned: list[str] = []
+    others: list[Statement] = []
+    has_list, lines_listed, closing = False, set[int](), _closing_start(said)
+    for index, sentence in enumerate(said):
+        if sentence.line in lines_listed:
+            continue
+        rest = sentence.text if sentence.is_unticked else _after_label(sentence)
+        if rest is not None:
+            items = [] if rest else items_under(said, index) or said[index + 1 : index + 2]
+            words = [rest] if rest else [_item(item) for item in items if not item.asks]
+            listed += [part for text in words for part in re.split(r"[;；]\s*", text)]
+            has_list = True
+            lines_listed.update(item.line for item in items)
+        elif _is_unfinished(sentence):
+            mentioned += [bare(_CHEER.sub("", sentence.text))] if index >= closing else []
+        else:
+            others.append(sentence)
+    real = (i for i in listed if not (cues.NOTHING.match(i) or _is_offer(i)))
+    listed = [*dict.fromkeys(filter(None, map(bare, real)))][:_MOST_ITEMS]
+    return Sorted(others, listed if has_list else None, mentioned[:2])
+
+
+def claims(said: list[Statement]) -> list[Statement]:
+    """The statements that tell of something, rather than ask, announce or make conversation."""
+    return [sentence for sentence in said if _tells(sentence)]
+
+
+def outcome(said: list[Statement], subject: frozenset[str], *, after_work: bool = True) -> str:
+    """What a reply reports, from the start of its closing part: after the last announced step.
+
+    Where no work was done, only what is specific or on the subject is more than talk.
+    """
+    closing = said[_closing_start(said) :]
+    told: list[str] = []
+    line = 0
+    for index, sentence in enumerate(closing):
+        if told and (sentence.line != line or sum(map(len, told)) > _ENOUGH):
+            break
+        if not _tells(sentence) or sentence.is_heading or (sentence.depth and told):
+            continue
+        sentence = replace(sentence, text=capitalised(_CHEER.sub("", sentence.text)))
+        is_to_the_point = sentence.is_specific or bool(sentence.terms & subject)
+        if sentence.introduces or sentence.depth:
+            told += _listed([sentence, *closing[index + 1 :]])
+        elif is_to_the_point or (after_work and sentence.words >= 7 and not sentence.exclaims):
+            told += [sentence.text] if sentence.words >= 3 else []
+        line = sentence.line
+    return " ".join(told)
+
+
+def bare(text: str) -> str:
+    return text.rstrip(" .。:：;；,!！")
+
+
+def _listed(said: list[Statement]) -> list[str]:
+    """A list as one sentence, after the words that introduce it if they say anything."""
+    opener = said[0]
+    is_item = opener.depth and not opener.introduces
+    items = items_under([replace(opener, depth=0), *said] if is_item else said, 0)
+    listed = "; ".join(bare(item.text) for item in claims(items) if item.words > 1)
+    says_much = opener.introduces and opener.words >= 5 and not _SIGNPOST.search(opener.text)
+    if says_much and listed:
+        return [f"{bare(opener.text)}: {listed}."]
+    if says_much and opener.is_specific and terms_of(opener.text.split()[-1]) - terms_of("include"):
+        return [f"{bare(opener.text)}."]
+    return [f"{listed}."] if listed and (len(items) > 1 or items[0].words > 4) else []
+
+
+def _closing_start(said: list[Statement]) -> int:
+    return max((n + 1 for n, s in enumerate(said) if not s.depth and _announces(s)), default=0)
+
+
+def _is_offer(item: str) -> bool:
+    return bool(cues.COURTESY.search(item) or re.match(r"(?i)(?:you|i) can\b|optional|if ", item))
+
+
+def _item(item: Statement) -> str:
+    return re.sub(r"(?i)^step \d+[:.] *", "", item.text)
+
+
+def _after_label(sentence: Statement) -> str | None:
+    """What follows a label such as "Still to do:"; "" if it is on the next lines."""
+    label = _LABEL.fullmatch(sentence.text)
+    name, rest = label.groups() if label else (sentence.text, "")
+    name = re.sub(r"^\d+\.\s*", "", name)
+    cue = cues.LEFT.match(name)
+    if not cue or not (label or sentence.is_heading) or not _GENERIC.fullmatch(name, cue.end()):
+        return None
+    return str(rest)
+
+
+def _is_unfinished(sentence: Statement) -> bool:
+    if not cues.UNFINISHED.search(sentence.text) or sentence.introduces or not _tells(sentence):
+        return False
+    is_conditional = re.search(r"(?i)\b(?:if|when|whether|was|were)\b", sentence.text)
+    fewest = 4 if sentence.depth or cues.POINTS_BACK.match(sentence.text) else 1
+    return not is_conditional and len(sentence.terms - terms_of(cues.WORK)) >= fewest
+
+
+def _announces(sentence: Statement) -> bool:
+    return not (sentence.is_social or sentence.asks) and bool(cues.INTENT.search(sentence.text))
+
+
+def _tells(sentence: Statement) -> bool:
+    return not (sentence.asks or sentence.is_social or cues.INTENT.search(sentence.text))

@@ -1,0 +1,109 @@
+"""A message as plain sentences, each with what its form and a few words say about it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from memem.mining.handoff import cues
+from memem.text.prose import prose_lines, sentence_spans
+from memem.text.terms import content_terms
+
+_LONGEST = 600
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]")
+_LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
+_DECORATION = re.compile(
+    r"\*\*|</?[A-Za-z][\w:-]*(?: [^<>\n]{0,200})?/?>|\[[A-Z]{2,8}\](?!\()"
+    "|[\u2190\u2300-\u23ff\u2500-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]"
+)
+# Code, a path, an identifier or a number.
+_SPECIFIC = re.compile(r"`|\w[./_]\w\w|[a-z][A-Z]|\d|(?<!\w)[A-Z]{3,}(?![a-z])")
+_UNTICKED = re.compile(r"^(\s*[-*] )\[ \] ", re.MULTILINE)
+_TICKED = re.compile(r"^(\s*[-*] )\[[xX]\] ", re.MULTILINE)
+_BOX = "\N{WORD JOINER}"
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    line: int = 0
+    depth: int = 0
+    is_heading: bool = False
+    is_unticked: bool = False
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return terms_of(self.text)
+
+    @property
+    def words(self) -> int:
+        return word_count(self.text)
+
+    @property
+    def is_specific(self) -> bool:
+        return bool(_SPECIFIC.search(self.text))
+
+    @property
+    def asks(self) -> bool:
+        return self.text.endswith(("?", "？", "؟"))
+
+    @property
+    def exclaims(self) -> bool:
+        return self.text.endswith(("!", "！"))
+
+    @property
+    def introduces(self) -> bool:
+        return self.is_heading or self.text.endswith((":", "："))
+
+    @cached_property
+    def is_social(self) -> bool:
+        """A greeting, thanks, a goodbye or an offer of more help."""
+        return bool(cues.COURTESY.search(self.text))
+
+
+def statements(text: str, *, typed: bool = False) -> list[Statement]:
+    return list(_statements(_UNTICKED.sub(rf"\1{_BOX}", _TICKED.sub(r"\1", text)), typed))
+
+
+def items_under(said: list[Statement], index: int) -> list[Statement]:
+    """The first sentence of each item in the list that follows a statement."""
+    opener, items = said[index], list[Statement]()
+    for item in said[index + 1 :]:
+        is_adjacent = item.line <= opener.line + 2 or items
+        if item.depth <= opener.depth or not is_adjacent:
+            break
+        if not items or (item.depth == items[0].depth and item.line != items[-1].line):
+            items.append(item)
+    return items
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """What a text is about. In scripts without spaces that is pairs of characters."""
+    return frozenset(term for term in content_terms(text) if len(term) > 1 or term.isdigit())
+
+
+def word_count(text: str) -> int:
+    return len(_CJK.sub(" ", text).split()) + len(_CJK.findall(text)) // 2
+
+
+def plain(text: str) -> str:
+    """Without emphasis, emoji, tags and the addresses of links. Code stays as it is."""
+    pieces = _LINK.sub(r"\1", text).split("`")
+    pieces[::2] = (_DECORATION.sub("", piece) for piece in pieces[::2])
+    return " ".join("`".join(pieces).split())
+
+
+def capitalised(text: str) -> str:
+    """Unless its first word is a name in code."""
+    is_word = re.match(r"[^\W\d_]+(?:['’]\w+)?(?:[\s,:]|$)", text)
+    return text[0].upper() + text[1:] if is_word and is_word[0].islower() else text
+
+
+def _statements(text: str, typed: bool) -> Iterator[Statement]:
+    for line in prose_lines(text, typed=typed):
+        is_bold = line.text.startswith("**") and line.text.endswith("**") and not line.depth
+        is_heading = line.is_heading or (is_bold and line.text.count("**") == 2)
+        words = plain(line.text[: 4 * _LONGEST].removeprefix(_BOX))
+        for start, end in sentence_spans(words):
+            if re.search(r"[^\W\d]", sentence := words[start:end][:_LONGEST]):
+                yield Statement(sentence, line.number, line.depth, is_heading, line.text[0] == _BOX)

@@ -1,0 +1,70 @@
+"""A session's subject, in a few words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from memem.mining.handoff import cues
+from memem.mining.handoff.exchange import Exchange
+from memem.mining.handoff.reports import outcome
+from memem.mining.handoff.statements import capitalised, plain, statements, terms_of
+from memem.text.plain import shorten
+from memem.transcripts.model import Message
+from memem.vault.episode import exchanges
+
+LONGEST_TITLE = 60
+_OPENING_EXCHANGES = 6
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>?|(?<!\S)#(?=[^\W\d])|[`*]")
+_ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
+_SETTING = re.compile(r"(?i)^(?:when|if|in|for|after|before|since) [^,]{3,90}, (?=.{22})")
+# Where a sentence can stop and still be whole, with the least that must come before.
+_BREAKS = (
+    (re.compile(r"[,;:.] | [—–-]+ |[，、；：。]| (?=(?:so|because|but|which|since|then)\b)"), 24),
+    (re.compile(r" (?=(?:and|that|for|with|in|on|from|by|using|when|if|after|instead)\b)"), 40),
+)
+
+
+def subject_title(messages: Sequence[Message]) -> str:
+    """By the first plan or task, else by what was reported or edited. "" if nothing says."""
+    opening = [Exchange(group) for group in exchanges(messages)[:_OPENING_EXCHANGES]]
+    return next(filter(None, map(fitted, _subjects(opening, messages))), "")
+
+
+def fitted(text: str, limit: int = LONGEST_TITLE) -> str:
+    """As a title: no markup or tags, and where it is too long, its first clause."""
+    title = " ".join(_TAG.sub("", plain(text)).split()).rstrip(" .。:：!！")
+    for spare in (_ASIDE, _SETTING):
+        title = spare.sub("", title) if len(title) > limit else title
+    return capitalised(_cut(title, limit) if len(title) > limit else title)
+
+
+def _cut(title: str, limit: int) -> str:
+    ends = ([at.start() for at in kind.finditer(title, least)] for kind, least in _BREAKS)
+    end = next(filter(None, (max((n for n in each if n <= limit), default=0) for each in ends)), 0)
+    words = (title[:end] if end else shorten(title, limit).removesuffix("…")).split(" ")
+    while len(words) > 3 and not terms_of(words[-1]):
+        words.pop()
+    cut = " ".join(words).rstrip(" ,;:.，、") + ("" if end else "…")
+    return cut.replace('"', "") if cut.count('"') % 2 else cut
+
+
+def _subjects(opening: list[Exchange], messages: Sequence[Message]) -> Iterator[str]:
+    real = [exchange for exchange in opening if not exchange.is_social]
+    for exchange in real[:2]:
+        yield exchange.plan_title
+        if (request := exchange.request) and (request.is_order or exchange.has_work):
+            is_vague = cues.PERSONAL.match(request.text) or cues.PREAMBLE.match(request.text)
+            yield "" if is_vague else request.text
+    for exchange in real:
+        yield exchange.plan_title
+        yield exchange.request.text if exchange.request and exchange.request.is_order else ""
+    yield from (_reported(exchange) for exchange in real if exchange.has_edits)
+    yield from (exchange.request.text for exchange in real if exchange.request)
+    yield from map(_reported, real)
+    names = list(dict.fromkeys(PurePosixPath(m.text).name for m in messages if m.role == "edit"))
+    yield f"Changes to {', '.join(names[:3])}" if names else ""
+
+
+def _reported(exchange: Exchange) -> str:
+    report = statements(outcome(exchange.told.said, frozenset()))
+    return report[0].text if report else ""

@@ -1,4 +1,4 @@
-"""Lessons that take a conversation to see: choices, causes, retractions and open problems."""
+"""The rules at work on a vault, and on hostile input. Wordings are in the labelled examples."""
 
 from datetime import UTC, datetime
 
@@ -7,27 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memem import Memem
-from memem.mining.rules import extract
+from memem.mining.rules import extract, open_problems
 from support.claude import Transcript
 from support.dialogue import lessons, messages, only
 
 U, A, EDIT, ERROR = "user", "assistant", "edit", "error"
 
-BUNDLERS = [
-    (U, "What should we use to bundle the dashboard?"),
-    (
-        A,
-        "There are two options:\n1. **Webpack** - mature, but slow to start\n"
-        "2. **Vite** - instant reloads and almost no configuration\n\nWhich do you prefer?",
-    ),
-]
-QUEUES = [
-    (U, "任务队列用什么比较好？"),
-    (
-        A,
-        "有两个方案：\n1. Redis：部署简单，够用\n2. RabbitMQ：功能多，但运维成本高\n\n你想选哪个？",
-    ),
-]
 POOL_BUG = [
     (U, "The import job hangs after a few minutes, can you look?"),
     (ERROR, "$ python -m jobs.load\nTimeoutError: QueuePool limit of size 5 reached"),
@@ -64,39 +49,16 @@ SOLVED_LATER = [
         "I switched the fallback font to Noto Emoji.",
     ),
 ]
+GUESS = [
+    (U, "The nightly import crashes on large files."),
+    (A, "The root cause is that `read_rows` loads the whole CSV into memory before parsing it."),
+]
 CORRECTED = [
     (U, "Remember that the upload limit is 60 MB."),
     (A, "Noted."),
     (U, "Actually, make that 72."),
     (A, "Noted."),
 ]
-
-
-@pytest.mark.parametrize(
-    "answer", ["ok, let's do vite", "option 2", "the second one", "2", "vite", "Vite please"]
-)
-def test_a_terse_choice_takes_its_subject_from_the_turn_before(answer):
-    found = only(*BUNDLERS, (U, answer), (A, "Setting it up."))
-    assert found.type == "decision"
-    assert "vite" in found.title.lower()
-    assert "bundle the dashboard" in found.title
-    assert "instant reloads" in found.body
-    assert found.quote == answer
-
-
-@pytest.mark.parametrize("answer", ["就用Redis吧", "方案一", "第一个", "Redis吧"])
-def test_a_terse_choice_in_chinese(answer):
-    found = only(*QUEUES, (U, answer), (A, "好的。"))
-    assert "Redis" in found.title
-    assert "任务队列" in found.title
-
-
-def test_a_yes_decides_only_after_a_recommendation():
-    advice = "I recommend storing sessions in Redis because the app runs on three hosts. Shall I?"
-    found = only((U, "Where do sessions go?"), (A, advice), (U, "sounds good"))
-    assert "Redis" in found.title
-    assert "three hosts" in found.body
-    assert not lessons((U, "Tidy up."), (A, "Shall I run the tests?"), (U, "yes"))
 
 
 @pytest.mark.parametrize(
@@ -121,192 +83,11 @@ def test_the_reason_for_rejecting_a_tool_call(home, memory, reason, word):
     assert word in note.title
 
 
-def test_rejecting_a_command_does_not_correct_the_last_decision():
-    chosen = [*BUNDLERS, (U, "option 2"), (A, "Let me install it:")]
-    bundler, installer = lessons(*chosen, (U, "no, use pnpm"))
-    assert "Vite" in bundler.title
-    assert (installer.title, installer.replaces) == ("Use pnpm", "")
-
-
-def test_an_order_that_interrupts_is_no_preference():
-    order = "I'd like you to add a details element with ten bullet points about the parser"
-    assert lessons((U, "Tidy the page."), (A, "Let me look:"), (U, order)) == []
-
-
-def test_picking_a_next_step_is_no_decision():
-    offer = "Done. Want me to:\n1. Run the tests\n2. Commit the change"
-    assert lessons((U, "Fix the header."), (A, offer), (U, "2"), (A, "Committed.")) == []
-
-
-def test_an_answer_to_a_question_dialog():
-    found = only((U, "Add CI."), (A, "Let me ask:"), (U, "Which runner should we use?\nBuildkite"))
-    assert found.title == "Runner to use: Buildkite"
-
-
-def test_a_cause_comes_with_its_fix_its_error_and_its_file():
-    found = only(*POOL_BUG)
-    assert found.type == "bugfix"
-    assert found.title == "load_batch never closes its session, so the pool runs dry"
-    assert "context manager" in found.body
-    assert "import job hangs" in found.body
-    assert found.errors == ("TimeoutError: QueuePool limit of size 5 reached",)
-    assert found.errors[0] in found.body
-    assert found.paths == ("jobs/load.py",)
-
-
-def test_an_error_that_the_user_pasted():
-    found = only(
-        (U, "TypeError: Cannot read properties of undefined (reading 'map')\n    at List.tsx:8"),
-        (A, "This happens because `useOrders` returns undefined until the first fetch ends."),
-        (EDIT, "src/List.tsx"),
-        (A, "I changed the hook to start from an empty array."),
-    )
-    assert found.errors == ("TypeError: Cannot read properties of undefined (reading 'map')",)
-    assert "empty array" in found.body
-
-
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "## Root cause\n{}\n\n## Fix\n{}",
-        "**Root cause:** {}\n\n**Fix:** {}",
-        "**The problem**\n{}\n\n**The fix**\n- {}",
-        "- Cause: {}\n- Fix: {}",
-    ],
-)
-def test_a_cause_in_a_structured_report(layout):
-    report = layout.format("The cache key left out the tenant id.", "`tenant_id` is in the key.")
-    found = only((U, "Users see each other's data!"), (EDIT, "cache.py"), (A, report))
-    assert found.title == "The cache key left out the tenant id"
-    assert "`tenant_id`" in found.body
-
-
-@pytest.mark.parametrize(
-    "replies",
-    [
-        [
-            "我发现问题了！`syncOrders` 没有传时区参数，导致日期差了一天。让我修复这个问题：",
-            "已把时区固定为 UTC。",
-        ],
-        [
-            "让我检查一下：",
-            "## 问题原因\n`syncOrders` 没有传时区参数。\n\n## 解决方案\n调用时把时区固定为 UTC。",
-        ],
-        ["现在我明白问题所在了。`syncOrders` 没有传时区参数，我需要把时区固定为 UTC。", "完成。"],
-    ],
-)
-def test_a_cause_in_chinese(replies):
-    found = only((U, "订单日期显示错误"), (A, replies[0]), (EDIT, "sync.js"), (A, replies[1]))
-    assert found.type == "bugfix"
-    assert found.title.startswith("syncOrders 没有传时区参数")
-    assert "UTC" in found.body
-
-
-def test_a_diagnosis_that_is_taken_back_is_not_kept():
-    assert "proxy_buffer_size" in only(*WRONG_GUESS).title
-    one_exchange = [turn for turn in WRONG_GUESS if turn != WRONG_GUESS[2]]
-    assert "proxy_buffer_size" in only(*one_exchange).title
-
-
-def test_a_diagnosis_that_did_not_help_is_not_kept_though_no_other_follows():
-    found = lessons(*WRONG_GUESS[:3], (A, "Let me look at the logs again."))
-    assert not [lesson for lesson in found if lesson.type == "bugfix"]
-
-
-def test_two_bugs_in_a_row_are_both_kept():
-    found = lessons(*POOL_BUG, *WRONG_GUESS[:2])
-    assert [lesson.type for lesson in found] == ["bugfix", "bugfix"]
-
-
-def test_how_a_tool_really_behaves():
-    found = only(
-        (U, "Set up the nightly job."),
-        (ERROR, "$ make job\nerror: DATABASE_URL is not set"),
-        (A, "Cron doesn't load `.profile` by default. Let me export the variable in the crontab."),
-        (EDIT, "ops/crontab"),
-    )
-    assert found.title == "Cron doesn't load .profile by default"
-
-
-def test_a_design_that_the_user_asked_for_is_titled_with_its_nouns():
-    found = only(
-        (U, "could we poll for those instead? the socket keeps dropping behind the proxy"),
-        (A, "I'll replace the WebSocket job updates with polling so they survive the proxy."),
-        (EDIT, "web/jobs.ts"),
-        (A, "Done."),
-    )
-    assert found.title.startswith("Replace the WebSocket job updates with polling")
-
-
-@pytest.mark.parametrize(
-    ("summary", "title"),
-    [
-        (
-            "Done! Summary:\n- Updated `auth.py`\n- Tokens are now stored hashed instead of in"
-            " plain text, so a leaked dump is useless\n- Added 4 tests\n\nAll tests pass.",
-            "Tokens are now stored hashed instead of in plain text",
-        ),
-        (
-            "已完成：\n- 更新了 `auth.py`\n"
-            "- 令牌现在以哈希形式保存，避免数据库泄露后被盗用\n\n测试通过。",
-            "令牌现在以哈希形式保存",
-        ),
-    ],
-)
-def test_a_summary_gives_its_point_and_not_its_list_of_edits(summary, title):
-    found = only((U, "Harden the tokens."), (EDIT, "auth.py"), (EDIT, "db.py"), (A, summary))
-    assert found.title.startswith(title)
-
-
-@pytest.mark.parametrize(
-    ("asked", "reply"),
-    [
-        ("Rename getUser to fetchUser", "Renamed `getUser` to `fetchUser` in all 3 files."),
-        ("Replace foo with bar in app.py", "I've replaced `foo` with `bar` in `app.py`."),
-        ("Make the button blue instead of red", "The button is now blue instead of red."),
-        ("Bump the version", "Updated the version from 1.2.0 to 1.2.1 in `app.py`."),
-        ("Fix the failing lint", "Fixed the unused import. All checks now pass."),
-        ("Add a hello world", "Done! `app.py` now prints hello world."),
-        ("把标题改成“欢迎”", "已把标题改成“欢迎”。"),
-    ],
-)
-def test_a_one_off_task_leaves_nothing(asked, reply):
-    assert lessons((U, asked), (A, "Let me do that."), (EDIT, "app.py"), (A, reply)) == []
-
-
-def test_general_knowledge_leaves_nothing():
-    answer = "Python doesn't copy default arguments, so `def f(x=[])` always returns one list."
-    assert lessons((U, "How do default arguments work?"), (A, answer)) == []
-
-
-def test_the_assistant_repeating_the_user_adds_nothing():
-    found = only(
-        (U, "We decided to store prices as integer cents because floats drift."),
-        (EDIT, "money.py"),
-        (A, "Prices are now stored as integer cents instead of floats, to avoid drift."),
-    )
-    assert found.message_id == "m0"
-
-
-def test_only_a_preference_stated_for_every_project_is_general():
-    assert only((U, "In all my projects, use tabs for indentation.")).general
-    assert only((U, "所有项目都用中文写注释")).general
-    assert not only((U, "I prefer tabs for indentation.")).general
-
-
 def test_a_problem_stays_open_until_it_is_solved():
-    assert only(*LEFT_OPEN).type == "problem"
-    assert "DejaVu" in only(*LEFT_OPEN, *SOLVED_LATER).title
+    assert open_problems(messages(*LEFT_OPEN)) == ["The PDF export still fails on pages with emoji"]
+    assert open_problems(messages(*LEFT_OPEN, *SOLVED_LATER)) == []
     (fix,) = extract(messages(*LEFT_OPEN, *SOLVED_LATER), len(LEFT_OPEN))
     assert fix.solves == only(*LEFT_OPEN).quote
-
-
-def test_a_chinese_problem_stays_open_until_it_is_solved():
-    left = [(U, "导出功能修一下"), (A, "不过 Excel 导出在超过十万行时仍然会内存溢出。")]
-    assert only(*left).title == "Excel 导出在超过十万行时仍然会内存溢出"
-    solved = (A, "内存溢出是因为 openpyxl 把整个工作簿放在内存里。已改用 write_only 模式。")
-    found = only(*left, (U, "Excel 导出内存溢出的问题再看看"), (EDIT, "x.py"), solved)
-    assert found.type == "bugfix"
 
 
 def write(session, turns):
@@ -348,7 +129,9 @@ def test_a_correction_in_the_same_run_and_second_is_the_only_new_note(home, memo
 
 
 def test_a_correction_supersedes(home, memory):
-    memory.mine(write(Transcript(home), CORRECTED))
+    session = Transcript(home)
+    memory.mine(write(session, CORRECTED[:2]))
+    memory.mine(write(session, CORRECTED[2:]))
     assert [note.body for note in memory.notes()] == ["The upload limit is 72 MB."]
     assert len(memory.notes(superseded=True)) == 2
 
@@ -362,7 +145,12 @@ def test_an_echo_of_injected_context_adds_nothing(home, memory):
 
 @pytest.mark.parametrize("step", [1, 2, 5])
 def test_reading_turn_by_turn_gives_the_notes_of_one_pass(home, tmp_path, memory, step):
-    turns = [*BUNDLERS, (U, "option 2"), (A, "Setting it up."), *LEFT_OPEN, *POOL_BUG]
+    turns = [
+        (U, "We settled on Vite for the dashboard."),
+        (A, "Setting it up."),
+        *LEFT_OPEN,
+        *POOL_BUG,
+    ]
     turns += [*WRONG_GUESS, *CORRECTED, *SOLVED_LATER]
     session = Transcript(home)
     for start in range(0, len(turns), step):
@@ -373,6 +161,19 @@ def test_reading_turn_by_turn_gives_the_notes_of_one_pass(home, tmp_path, memory
         expected = sorted((note.title, note.body) for note in at_once.notes())
     assert len(expected) == 5
     assert sorted((note.title, note.body) for note in memory.notes()) == expected
+
+
+def test_one_turn_reads_only_the_latest_messages():
+    class Watched(list):
+        earliest = 10_000
+
+        def __getitem__(self, place):
+            self.earliest = min(self.earliest, getattr(place, "start", place))
+            return super().__getitem__(place)
+
+    said = Watched(messages(*POOL_BUG * 1000, (U, "Never force-push to main.")))
+    assert [found.title for found in extract(said, 6000)] == ["Never force-push to main"]
+    assert said.earliest > 5800
 
 
 @pytest.mark.parametrize(
@@ -387,7 +188,7 @@ def test_a_ten_megabyte_message_is_read_at_its_ends_only(piece):
     assert found[0].title == "We settled on UTC for the ledger"
 
 
-PIECES = [text for _, text in POOL_BUG + WRONG_GUESS + CORRECTED + LEFT_OPEN + BUNDLERS + QUEUES]
+PIECES = [text for _, text in POOL_BUG + WRONG_GUESS + CORRECTED + LEFT_OPEN + GUESS]
 PIECES += ["remember", "Remember this:", "- ", "\n", "\r\n", ":", "**", "`", "2", "?", "，", " so "]
 
 
@@ -409,12 +210,6 @@ def test_every_memory_has_a_title_a_body_and_a_true_quote(turns, start):
         assert found.body
         assert found.quote
         assert found.quote in texts[found.message_id]
-
-
-GUESS = [
-    (U, "The nightly import crashes on large files."),
-    (A, "The issue is that `read_rows` loads the whole CSV into memory before parsing it."),
-]
 
 
 @pytest.mark.parametrize(

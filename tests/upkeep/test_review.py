@@ -87,7 +87,7 @@ def test_a_merge_keeps_evidence_and_retires_every_target(memory, written, home):
     tagged = memory.save("Vans leave at nine.", tags="fleet")
     merged = review.accept(memory.store, propose(memory, "merge", written, mined, tagged).id).note
     assert memory.notes() == [merged]
-    assert (merged.evidence, merged.tags) == (mined.evidence, ("fleet",))
+    assert (merged.evidence, merged.tags) == (mined.evidence, (*mined.tags, "fleet"))
     assert {memory.get(note.id).replaced_by for note in (written, mined, tagged)} == {merged.id}
 
 

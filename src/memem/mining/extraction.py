@@ -153,7 +153,7 @@ def _retire_withdrawn(
     """A diagnosis that became a note before it was taken back, with nothing in its place."""
     standing = {result.note.id for result in results}
     for claim in rules.withdrawn(episode.messages, start):
-        for given in identities.at(claim.turn.message.id, claim.quote):
+        for given in identities.at(claim.message_id, claim.quote):
             if not given.note or given.note.id in standing:
                 continue
             notebook = Notebook(store, changes, origin_of(store, episode, "rules"))

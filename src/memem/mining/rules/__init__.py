@@ -1,83 +1,58 @@
-"""Finds memories in a conversation without a language model.
+"""Finds the plain statements of a conversation, with no language model.
 
-Each exchange is judged by itself, so reading a session turn by turn gives the same notes as reading
-it whole. `stated`, `corrections`, `choices` and `steering` read the user; `diagnoses` and
-`outcomes` the assistant; `problems` both. The `ledger` settles repeats and retractions.
+Only what stands alone becomes a note. `statements` and `corrections` read the user, `reports` the
+assistant, and `diagnoses` and `problems` both. The `ledger` settles what still holds.
 """
 
 from collections.abc import Sequence
 
 from memem.mining.candidate import Candidate
-from memem.mining.rules.cues import Cue, may_have
-from memem.mining.rules.exchange import exchanges
-from memem.mining.rules.finding import Finding
-from memem.mining.rules.ledger import LOOK_BACK, standing
-from memem.mining.rules.problems import problems
-from memem.mining.rules.wording import overlap
+from memem.mining.rules.ledger import Entry, read
+from memem.mining.rules.problems import SIGNS, problems
+from memem.mining.rules.sentences import may_hold, sentences_of
 from memem.transcripts.model import Message
 
 __all__ = ["extract", "open_problems", "withdrawn"]
 
+_LATEST = 400
+
 
 def extract(messages: Sequence[Message], start: int = 0) -> list[Candidate]:
     """The memories that `messages[start:]` adds to those of the messages before."""
-    if start >= len(messages):
-        return []
-    first, resumed = _prompt_before(messages, start - LOOK_BACK), _prompt_before(messages, start)
-    found = [f for f in standing(messages, first, resumed) if f.turn.position >= resumed]
-    if resumed < start:
-        given = standing(messages[:start], first, resumed)
-        found = _revised(found, [f for f in given if f.turn.position >= resumed])
+    entries = read(messages, start) if start < len(messages) else []
+    outdated = {
+        (_last_heir(old), old.finding.type == "problem"): old.finding.quote
+        for old in _ended_since(entries, start)
+    }
     return [
-        Candidate(
-            title=finding.title,
-            body=finding.body,
-            type=finding.type,
-            quote=finding.quote,
-            message_id=finding.turn.message.id,
-            paths=finding.paths,
-            errors=finding.errors,
-            importance=finding.importance,
-            general=finding.general,
-            replaces=finding.replaces,
-            solves=finding.solves,
+        entry.finding.candidate(
+            replaces=outdated.get((entry, False), ""), solves=outdated.get((entry, True), "")
         )
-        for finding in found
+        for entry in entries
+        if entry.entered >= start and entry.ended is None
     ]
 
 
-def withdrawn(messages: Sequence[Message], start: int) -> list[Finding]:
-    """What the assistant said before `start` that held until then, and has not held up since."""
-    first = _prompt_before(messages, start - LOOK_BACK)
-    given = [f for f in standing(messages[:start], first) if not f.by_user and f.type != "problem"]
-    holding = {(f.turn.position, f.quote) for f in standing(messages, first)} if given else set()
-    return [finding for finding in given if (finding.turn.position, finding.quote) not in holding]
+def withdrawn(messages: Sequence[Message], start: int) -> list[Candidate]:
+    """What was a memory before `start`, and has since been retracted, corrected or solved."""
+    entries = read(messages, start) if start else []
+    return [entry.finding.candidate() for entry in _ended_since(entries, start)]
 
 
 def open_problems(messages: Sequence[Message]) -> list[str]:
-    """The problems that the conversation raises and does not solve."""
-    for exchange in exchanges(messages):
-        turns = [turn for turn in (exchange.prompt, *exchange.replies[-2:]) if turn]
-        likely = any(may_have(turn.message.text, Cue.UNSOLVED, Cue.DEFERRED) for turn in turns)
-        if likely and any(problems(exchange)):
-            found = standing(messages, turns[0].position)
-            return list(dict.fromkeys(f.title for f in found if f.type == "problem"))
-    return []
+    """The titles of the problems that the latest messages raise and do not solve."""
+    latest = messages[-_LATEST:]
+    spoken = (message for message in latest if message.role in ("user", "assistant"))
+    if not any(may_hold(m, SIGNS) and any(problems(m, sentences_of(m))) for m in spoken):
+        return []
+    return list(dict.fromkeys(found.title for found in extract(latest) if found.type == "problem"))
 
 
-def _prompt_before(messages: Sequence[Message], position: int) -> int:
-    """Where the exchange that holds `position` begins."""
-    return next((p for p in range(position, 0, -1) if messages[p].role == "user"), 0)
+def _ended_since(entries: list[Entry], start: int) -> list[Entry]:
+    return [entry for entry in entries if entry.entered < start <= (entry.ended or -1)]
 
 
-def _revised(found: list[Finding], given: list[Finding]) -> list[Finding]:
-    """What is new since an exchange was read half way. It replaces what has not held up."""
-    before, now = {f.body for f in given}, {f.body for f in found}
-    new = [finding for finding in found if finding.body not in before]
-    vacant = list(new)
-    for old in (finding for finding in given if finding.body not in now):
-        if vacant:
-            heir = max(vacant, key=lambda f: (f.quote == old.quote, overlap(f.body, old.body)))
-            heir.replaces = old.quote
-            vacant.remove(heir)
-    return new
+def _last_heir(entry: Entry) -> Entry:
+    while entry.heir:
+        entry = entry.heir
+    return entry

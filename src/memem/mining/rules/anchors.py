@@ -1,14 +1,12 @@
-"""Ties a finding to the files that it is about and to the error that it explains."""
+"""Ties a note to the files that it is about and to the error that it explains."""
 
 import re
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 
-from memem.mining.rules.exchange import Exchange
-from memem.mining.rules.finding import Finding
 from memem.mining.rules.wording import topic
+from memem.transcripts.model import Message
 
 _MOST_PATHS = 3
-_SHORT_SUMMARY = 15
 _PATH = re.compile(r"(?<![A-Za-z0-9_./:~@-])(?:\./)?((?:[\w.*-]+/)*[\w.*-]+/?)", re.ASCII)
 _SOURCE_FILE = re.compile(
     r"[\w.*-]+\.(?:py|pyi|[cm]?[jt]sx?|go|rs|rb|exs?|java|kt|swift|c|h|cc|cpp|cs|php|sh|sql|vue|css"
@@ -28,27 +26,31 @@ _GENERIC = re.compile(
 )
 
 
-def paths(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
-    """The files that it names, else the few that were edited for it."""
-    edited = list(dict.fromkeys(e.message.text for e in exchange.work if _inside(e.message.text)))
+def paths(text: str, edited: Sequence[str], *, or_edited: bool) -> tuple[str, ...]:
+    """The files that `text` names; failing that, perhaps the few that were edited."""
+    edited = list(dict.fromkeys(filter(_inside, edited)))
     named = []
-    for word in _PATH.findall(f"{finding.title} {finding.body}"):
+    for word in _PATH.findall(text):
         word = word.rstrip(".")
         known = [path for path in edited if f"/{path}".endswith(f"/{word}")]
         if known or _looks_like_path(word):
             named += known[:1] or [f"{word}**" if word.endswith("/") else word]
-    named = [path for path in named if not any(o.endswith(f"/{path}") for o in named)]
-    if named or (finding.by_user and finding.importance > 3):
-        return tuple(dict.fromkeys(named))[:_MOST_PATHS]
-    if finding.turn is not exchange.closing and not finding.by_user and len(edited) > 1:
-        # The edits that came straight after it.
-        after = finding.turn.position
-        edited = [e.message.text for e in exchange.edits if after < e.position <= after + 2]
-    elif len(edited) > _MOST_PATHS or len(finding.turn.sentences) > _SHORT_SUMMARY:
-        concerned = [path for path in edited if topic(PurePosixPath(path).stem) <= finding.topic]
-        listed = [path for path in edited if PurePosixPath(path).name in finding.turn.message.text]
-        edited = concerned or listed
-    return tuple(filter(_inside, edited)) if len(edited) <= _MOST_PATHS else ()
+    named = [path for path in named if not any(other.endswith(f"/{path}") for other in named)]
+    if not named and or_edited and len(edited) <= _MOST_PATHS:
+        return tuple(edited)
+    return tuple(dict.fromkeys(named))[:_MOST_PATHS]
+
+
+def errors(text: str, before: Sequence[Message], *, or_latest: bool) -> tuple[str, ...]:
+    """The telling lines of the failure that `text` explains, from the messages `before` it."""
+    for distance, message in enumerate(reversed(before)):
+        lines = _telling_lines(message.text) if message.role in ("error", "user") else ()
+        if message.role == "user":
+            lines = tuple(found[0] for line in lines if (found := _PASTED.search(line)))
+        is_latest = or_latest and (distance < 3 or message.role == "user")
+        if lines and (is_latest or len(topic(" ".join(lines)) & topic(text)) >= 2):
+            return lines
+    return ()
 
 
 def _inside(path: str) -> bool:
@@ -61,24 +63,6 @@ def _looks_like_path(word: str) -> bool:
     return (word.endswith("/") and word != "./") or bool(
         _SOURCE_FILE.fullmatch(word.rsplit("/", 1)[-1])
     )
-
-
-def errors(finding: Finding, exchange: Exchange) -> tuple[str, ...]:
-    """The telling lines of the failure that a bug fix explains."""
-    position = finding.turn.position
-    earlier = exchange.previous.errors[-1:] if exchange.previous and not exchange.errors else []
-    failures = [*earlier, *(e for e in exchange.errors if e.position < position)][-4:]
-    for failure in reversed(failures):
-        lines = _telling_lines(failure.message.text)
-        adjacent = position - failure.position <= (6 if len(exchange.errors) == 1 else 3)
-        related = len(topic(" ".join(lines)) & finding.topic) >= 2
-        recent = failure is failures[-1] or position - failure.position <= 6
-        if lines and ((related and recent) or (adjacent and not earlier)):
-            return lines
-    if exchange.prompt and exchange.troubled:
-        pasted = _telling_lines(exchange.prompt.message.text)
-        return tuple(found[0] for line in pasted if (found := _PASTED.search(line)))
-    return ()
 
 
 def _telling_lines(output: str) -> tuple[str, ...]:

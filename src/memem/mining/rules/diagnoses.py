@@ -1,252 +1,241 @@
-"""What the assistant finds out while it works: the cause of a bug, or how a tool really behaves."""
+"""The cause of a bug, with the fix that belongs to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from memem.mining.claims import Label
-from memem.mining.rules.cues import Cue
-from memem.mining.rules.exchange import Exchange, Turn, any_between
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.prose import Sentence, is_chinese, length
-from memem.mining.rules.remedies import remedy, reports_fix
-from memem.mining.rules.wording import (
-    claim,
-    dangles,
-    headline,
-    intention,
-    is_substantial,
-    labelled,
-    names,
-    occasion,
-    overlap,
-    paragraph,
-    points_back,
-    topic,
+from memem.mining.rules.phrases import Phrases
+from memem.mining.rules.sentences import Sentence, joined, stretch
+from memem.mining.rules.wording import names, overlap, point_of, points_back, topic, without_filler
+from memem.transcripts.model import Message
+
+SIGNS = (
+    *(
+        "cause",
+        "the issue",
+        "issue is",
+        "issue was",
+        "issue:",
+        "problem",
+        "bug",
+        "culprit",
+        "due to",
+    ),
+    *("found it", "wrong", "fix is", "fix was", "fix:", "fix\n", "fixed ", "solu", "workaround"),
+    *(
+        "came from",
+        "down to",
+        "ursache",
+        "przyczyna",
+        "причина",
+        "problème",
+        "causa",
+        "因",
+        "问题",
+        "导致",
+    ),
+)
+"""A message with none of these holds no diagnosis."""
+
+_TROUBLE = (
+    r"(?:fail|crash|broke|break|hang|hung|error|flak|timed out|timeout|leak|bug|404|50\d|happen"
+    r"|occur)"
+)
+_CAUSE = re.compile(
+    r"\broot cause\b[^.]{0,60}?(?:\b(?:is|was)\b|:) ?\w|\broot cause\b.{0,30}: `"
+    r"|(?<!not )\bcaused by\b|^(?:cause|problem|bug|issue): \S"
+    rf"|\b{_TROUBLE}\w* (?:came|stemmed|was down) (?:from|to) an? "
+    rf"|^(?:i|we) fixed the .{{3,60}} by \w+ing "
+    r"|\b(?:the|real|actual) (?:\w+ )?(?:issue|problem|bug|cause|culprit)(?: here)?"
+    r"(?: (?:is|was)(?: that |: | (?:the|an?) |(?= `)| in [^:—]{3,50}(?::|—| - ) ?\S)|: \S)"
+    rf"|\b{_TROUBLE}\w*\b[^.]{{0,70}} (?:because|due to) "
+    r"|(?:根因|原因|根源|问题)(?:就?是|在于|出在|[：:]).{4}|是(?:因为|由于).{4}"
+    r"|是.{2,60}(?:导致|造成)的"
+    r"|が原因で[すし]|原因は.{4}|^(?:causa|ursache|przyczyna|причина|problema|problème) ?: \S"
+)
+_ANNOUNCES = re.compile(
+    r"(?:(?:now )?i (?:can )?(?:see|found|understand)|found|that's|there's) (?:it|the (?:\w+ )?"
+    r"(?:issue|problem|bug|cause))"
+    r"(?: now)?\W*$|(?:the )?(?:(?:root )?cause(?: analysis)?|problem|issue|bug|what (?:was"
+    r"|went) wrong)\W*$"
+    r"|.{0,6}(?:发现|找到|明白)了?(?:问题|原因)(?:所在)?了?\W*$|.{0,4}(?:根因|原因)(?:分析)?\W*$"
+)
+_FIX_HEADING = re.compile(
+    r"(?:the )?(?:fix(?:es)?|solution)(?: applied)?\W*$|.{0,2}(?:修复|解决)(?:方案|方法)?\W*$"
+)
+_CHANGES = (
+    "(?:add|chang|switch|mov|replac|set|remov|wrap|updat|mak|made|rais|pin|disabl|increas|bump|lower"
+    "|revert|renam|pass|us|skip|strip|bundl|guard|clos|export|swap|rewr[io]t)(?:e|p?ed|ned|p?ing|ting)?"
+)
+_NAMED_FIX = re.compile(
+    r"(?:the )?(?:\w+ )?(?:fix|solution|workaround)(?::| is| was) ?\S"
+    r"|(?:(?:i|we)(?:'ve| have)? )?fixed (?:it |this )?by\b"
+    r"|(?:soluci[oó]n|solução|lösung|rozwiązanie|решение|修正|対策|解决方[案法]) ?[:：] ?\S"
+)
+_FAULT = re.compile(rf"n't\b|\b(?:not|never|but|only|no|{_TROUBLE})")
+_FIX = re.compile(
+    rf"{_NAMED_FIX.pattern}|(?:(?:i|we)(?:'ve| have)? )?fixed .*\bby\b"
+    r"|(?:let me|i'll) fix .* by |to fix (?:this|it)\b"
+    rf"|(?:(?:i|we)(?:'ve| have)? (?:also |now )?|let me |i'll |let's |(?:i|we) need to |"
+    rf"(?=\w+ed )){_CHANGES} "
+    r"|(?:it|the \w+|`_+`) now \w+s |我?已(?!提交|推送)|.*(?:修正|変更|追加)しま(?:す|した)"
+    r"|修复[：方]|解决[：方]|改[成为用]|我?需?要?[把将].{1,40}[改换加为]"
+)
+_EMPTY_FIX = re.compile(
+    r"\b(?:debug\w*|logging|logs|to (?:see|check|confirm|verify)|todo|tbd|either|accordingly"
+    r"|the same)\b"
+)
+_NAMES_ITS_BUG = re.compile(r"\bfixed the (?!bug|issue|problem)|^for the ")
+_ANOTHER_BUG = Phrases("also|separately|second|other|another|unrelated|另外|另一个")
+UNSURE = Phrases(
+    """might|may|maybe|perhaps|probably|possibly|likely|seem*|suspect|suggests|could be|appears|if
+    i think/guess/believe|looks like|don't know|whether|usually|common|可能|也许|似乎|好像|如果"""
+)
+CHATTER = Phrases(
+    """let me|let's|i'll|i will/need/can/should/am/was|i'm|i'd|you can/could/should|would you
+    want me
+    feel free|try|tests pass*|all tests|are passing|here's|here is/are|sorry|让我|我来|测试通过"""
+)
+SLIP = Phrases(
+    """my|i forgot/missed/accidentally|typo|indentation|unused|syntax error|pre-existing|unrelated
+    expected|our changes|your last|you just|the/our test/mock is/was/doesn't|the test expects
+    our mock"""
+)
+RETRACTS = Phrases(
+    """real/actual/true issue/problem/cause/bug/culprit/reason/root|i was wrong/mistaken|red herring
+    my earlier/previous/first diagnosis/guess/theory/explanation|scratch that|that wasn't it/the
+    wasn't/isn't/not the cause/issue/problem/culprit|i misread/misdiagnosed|actually, wait
+    didn't/doesn't help/fix|did/does not help/fix|same error|that's not it/the|no luck|didn't work
+    真正的原因|真正的问题|我错了|判断错|判断有误|搞错了|没用|还是一样|还是不行|同样的错"""
+)
+_GOES_ON = Phrases(
+    "this|that|so|when|but|since|because|as a result|it|meanwhile|however|which|这|所以|因此"
 )
 
-# "The issue is in the parser" says where to look, and "the link is not appearing" what is wrong.
-_NO_CAUSE_YET = re.compile(
-    r"(?i)\b(?:issue|problem|bug) is (?:in|with|somewhere|related)\b[^-—:,]*$"
-    r"|\b(?:issue|problem) is (?:that )?(?:we can see|there are too many)|问题出在[^，：]*$"
-)
-_ABOUT_A_TEST = re.compile(r"(?i)(?:the|this|that|our) (?:\w+ )?(?:tests?|assertion|mock)\b|测试")
-_CAUSE_HEADING = re.compile(
-    r"(?i)(?:the )?(?:(?:root )?cause|problem|issue|bug|diagnosis|what (?:was|went) wrong"
-    r"|why it (?:failed|broke|happened))\W*|.{0,3}(?:根因|原因|根源)(?:分析)?|问题(?:分析|所在)?"
-)
-_FINDINGS = re.compile(r"(?i)\b(?:findings?|gotchas?|caveats?|what i found)\b|发现|注意事项")
-_NOT_A_SUBJECT = re.compile(
-    r"(?i)(?:\w+ed|now|the \w+ now|i|you|we|if|once)\b(?! by)|我|你|如果|已"
-)
-_WARNING = re.compile(r"(?i)(?:note|heads up|important|(?:one )?(?:gotcha|caveat))\b|需?要?注意")
-# Half of all replies are one such line, and need not be split and tagged.
-_ONLY_A_PLAN = re.compile(
-    r"(?:\w+[!.] )?(?:Now )?(?:[Ll]et me|[Ll]et's|I'll) (?:(?!\. )[^\n!]){1,200}"
-)
-_BECAUSE = re.compile(r"because|due to|因为|由于")
-_OWN_TOOL_CALL = re.compile(r"(?i)(?:the|that) (?:previous |last )?(?:attempt|command|edit) failed")
-_HARMLESS = re.compile(r"(?i)(?:that|this|which)(?:'s| is) (?:fine|ok|expected)")
+
+def retracts(sentence: Sentence) -> bool:
+    """Whether it says that the last diagnosis was wrong, or that its fix did nothing."""
+    return RETRACTS.within(sentence.cues) and " if " not in f" {sentence.cues}"
 
 
-def diagnoses(exchange: Exchange) -> Iterator[Finding]:
-    for reply in exchange.replies:
-        if _ONLY_A_PLAN.fullmatch(reply.message.text):
+def diagnoses(message: Message, said: Sequence[Sentence]) -> list[Finding]:
+    """The causes that a message gives and does not take back, each with its own fix or none."""
+    found: list[Finding] = []
+    taken = section = 0
+    for index, sentence in enumerate(said):
+        if found and retracts(sentence):
+            found.pop()
+            section = min(section, len(found))
+        if sentence.is_heading and not (
+            _FIX_HEADING.match(sentence.cues) or _ANNOUNCES.match(sentence.cues)
+        ):
+            section = len(found)
+        if sentence.start < taken:
             continue
-        taken = -1
-        for index, sentence in enumerate(reply.sentences):
-            if index <= taken or length(sentence.text) < 5 or not _asserts(sentence):
-                continue
-            is_cause = _gives_cause(exchange, reply, index)
-            reveals = _reveals(exchange, reply, index)
-            if not (is_cause or reveals or _explains(exchange, reply, index)):
-                continue
-            found = _findings(exchange, reply, index, is_cause=is_cause or not reveals)
-            yield from found
-            taken = index + len(_elaboration(reply, index)) if found else taken
-
-
-def _asserts(sentence: Sentence) -> bool:
-    if sentence.has(Cue.HEDGE, Cue.ECHO) or sentence.asks:
-        return False
-    words = Sentence(claim(sentence.bare)) if sentence.has(Cue.SLIP) else sentence
-    # "The cache would never expire" tells what happened as often as what might.
-    supposes = words.has(Cue.SUPPOSITION) and not words.has(Cue.DIAGNOSIS)
-    return not (supposes or words.has(Cue.PLAN, Cue.SLIP)) or sentence.has(Cue.RETRACTION)
-
-
-def _gives_cause(exchange: Exchange, reply: Turn, index: int) -> bool:
-    sentence = reply.sentences[index]
-    announced = sentence.has(Cue.DIAGNOSIS, Cue.EUREKA) or _is_announced(reply, index)
-    explained = sentence.has(Cue.FAILURE) and _BECAUSE.search(sentence.bare)
-    if not (announced or explained) or _OWN_TOOL_CALL.match(sentence.text):
-        return False
-    if _NO_CAUSE_YET.search(sentence.bare):
-        return False
-    if reply is exchange.closing:
-        named = re.search(r"(?i)\bcause|culprit|\bbug\b|根因|原因", sentence.bare)
-        at_work = exchange.troubled or exchange.errors or exchange.edits
-        return bool(at_work or named or (announced and sentence.has(Cue.FAILURE, Cue.EUREKA)))
-    own_test = _ABOUT_A_TEST.match(claim(sentence.text)) and not exchange.troubled
-    return not own_test and not (sentence.has(Cue.CHORE) and not sentence.has(Cue.SURPRISE))
-
-
-def _explains(exchange: Exchange, reply: Turn, index: int) -> bool:
-    """It gives a reason for the failure that the user asked about."""
-    sentence = reply.sentences[index]
-    if not sentence.has(Cue.REASON, Cue.SURPRISE) or sentence.has(Cue.STATUS, Cue.NOW):
-        return False
-    if sentence.has(Cue.ADVICE) or re.search(r"(?i)\bwe (?:can|need|should)\b", sentence.bare):
-        return False
-    words = claim(sentence.text)
-    if not exchange.troubled or index > 3 or sentence.depth or _NOT_A_SUBJECT.match(words):
-        return False
-    edits_next = any_between(exchange.edits, reply.position, reply.position + 2)
-    acted_on = any(
-        intention(s.text) or reports_fix(s, sentence) for s in reply.sentences[index + 1 :][:3]
-    ) or (sentence.has(Cue.REASON) and (edits_next or reply is exchange.closing))
-    return acted_on and bool(names(words) or length(words) > 12) and not points_back(words)
-
-
-def _is_announced(reply: Turn, index: int) -> bool:
-    """After "I see the issue." or under the heading "Root cause" comes the cause."""
-    sentence = reply.sentences[index]
-    if re.match(r"(?i)(?:cause|problem|issue|bug): |问题：", sentence.text):
-        return True
-    before = reply.sentences[index - 1] if index else None
-    if before and before.has(Cue.EUREKA, Cue.DIAGNOSIS) and length(before.text) <= 8:
-        return not before.has(Cue.PLAN, Cue.HEDGE)
-    opens_section = not before or before.heading != sentence.heading
-    return opens_section and bool(_CAUSE_HEADING.fullmatch(sentence.heading))
-
-
-def _reveals(exchange: Exchange, reply: Turn, index: int) -> bool:
-    """A named thing behaves in a way that nobody expected."""
-    sentence = reply.sentences[index]
-    if not sentence.has(Cue.SURPRISE, Cue.BEHAVIOUR, Cue.NECESSITY) or sentence.introduces:
-        return False
-    if sentence.has(Cue.STATUS, Cue.CHORE, Cue.NOW, Cue.PRAISE, Cue.MOMENT):
-        return False
-    words = claim(sentence.text)
-    if points_back(words) or _NOT_A_SUBJECT.match(words):
-        return False
-    named = names(
-        words if re.match(r"(?:The|An?|Only|All|Most|No|There) ", words) else f"a {words}"
-    )
-    if sentence.depth:
-        lead = next((s.text for s in reply.sentences[index::-1] if not s.depth), "")
-        unexpected = sentence.has(Cue.SURPRISE) or words.startswith("No ")
-        return bool(named and unexpected and _FINDINGS.search(f"{sentence.heading} {lead[-40:]}"))
-    conceded = any(s.has(Cue.CONCESSION) for s in reply.sentences[max(index - 1, 0) : index + 1])
-    met = any_between(exchange.errors, reply.position - 3, reply.position)
-    following = reply.sentences[index + 1 : index + 3]
-    repairs = any(intention(s.text) or (s.has(Cue.PLAN) and s.has(Cue.FIX)) for s in following)
-    signs = (
-        sentence.has(Cue.SURPRISE),
-        sentence.has(Cue.BEHAVIOUR),
-        sentence.has(Cue.REASON, Cue.NECESSITY),
-        conceded or bool(_WARNING.match(sentence.text)) or ((met or exchange.troubled) and repairs),
-    )
-    # An answer to a general question is knowledge that the assistant will have next time too.
-    midway = bool(exchange.errors or exchange.edits) and reply is not exchange.closing
-    warns = bool(exchange.edits and _WARNING.match(sentence.text)) and " still " not in words
-    at_work = exchange.troubled or midway or warns
-    needed = 2 if at_work and (named or conceded) else 3 if at_work or conceded else 5
-    return sum(signs) >= needed
-
-
-def _elaboration(reply: Turn, index: int) -> list[Sentence]:
-    """The sentences that go on explaining the one at `index`."""
-    lead = reply.sentences[index]
-    if lead.introduces:
-        return reply.items_under(index)
-    found = []
-    for sentence in reply.sentences[index + 1 : index + 3]:
-        if sentence.line != lead.line or sentence.asks or intention(sentence.text):
-            break
-        if sentence.has(Cue.PLAN, Cue.STATUS, Cue.HEDGE, Cue.RETRACTION):
-            break
-        found.append(sentence)
-    if found and found[-1].introduces:
-        found += reply.items_under(index + len(found))
+        if _gives_cause(said, index) and (cause := _cause(message, said, index)):
+            taken = cause.said[-1].end
+            if not (found and overlap(cause.body, found[-1].body) >= 0.6):
+                found.append(cause)
+        elif fix := fix_in(said, index):
+            if all(cause.fix for cause in found[section:]) and (
+                cause := _implied(message, said, index, taken)
+            ):
+                found.append(cause)
+            if found[section:] and (owner := _owner(found[section:], fix[0], said[index - 1])):
+                owner.fix, taken = worded(fix), fix[-1].end
+                if owner.said[-1] is said[index - 1]:
+                    owner.said = [*owner.said, *fix]
     return found
 
 
-def _findings(exchange: Exchange, reply: Turn, index: int, *, is_cause: bool) -> list[Finding]:
-    sentence, more = reply.sentences[index], _elaboration(reply, index)
-    words = claim(sentence.text)
-    if sentence.introduces and re.search(r"(?:because|causes|reasons):|原因[^：]{0,4}：", words):
-        return [  # each item is a cause of its own
-            _finding(reply, [item], [item.text], item.text, "bugfix")
-            for item in more[:3]
-            if is_substantial(item.text, 6)
-        ]
-    is_fanfare = sentence.has(Cue.EUREKA) and words == sentence.text and not names(words)
-    if is_fanfare or length(words) < 4 or any(_HARMLESS.match(part.text) for part in more):
+def fix_in(said: Sequence[Sentence], index: int) -> list[Sentence]:
+    """The sentences from `index` on that tell of a change that was or will be made."""
+    sentence = said[index]
+    is_headed = index and _FIX_HEADING.match(said[index - 1].cues)
+    if not (is_headed or _FIX.match(without_filler(sentence.cues))) or sentence.asks:
         return []
-    if sentence.introduces and (length(words) < 8 or not more) and not names(words)[1:]:
+    if UNSURE.within(sentence.cues) or _EMPTY_FIX.search(sentence.cues) or sentence.is_heading:
         return []
-    before = reply.sentences[index - 1] if index else None
-    context = ""
-    if points_back(words) and before and is_substantial(before.text, 6):
-        context = claim(before.text)
-    told = [claim(part.text) for part in more if not part.has(Cue.SLIP, Cue.EUREKA)]
-    told = [text for text in told if not text.startswith(("I ", "我"))]
-    done = any(reports_fix(part, sentence) for part in more)
-    fix = "" if done or (sentence.depth and not is_cause) else remedy(exchange, reply, index)
-    symptom = _symptom(exchange, words)
-    matters = exchange.troubled or reply is exchange.closing
-    title = _title(context or words, told, fix, symptom)
-    if not title or not (
-        matters or names(f"a {words}") or (fix and names(fix)) or len(topic(f"{words} {fix}")) > 5
-    ):
-        return []
-    if is_cause and re.match(r"I (?:\w+ly )?\w+ed ", sentence.text):
-        title = f"Regression: {title}"
-    setting = labelled(Label.SYMPTOM, symptom) if symptom else occasion(exchange.asked, words)
-    told = told[: 2 if fix else 4]
-    parts = [context, words, *(t for t in told if t != told[-1] or t[-1:] not in ":："), fix]
-    kind = (
-        "bugfix"
-        if is_cause or (exchange.troubled and (fix or reply is exchange.closing))
-        else "fact"
+    taken = stretch(
+        said, index, lambda before, after: before.line == after.line and _goes_on(after)
     )
-    found = _finding(reply, [sentence, *more], [*parts, setting], title, kind)
-    found.refutable, found.remedied = is_cause, bool(fix or done)
-    found.symptom = symptom
-    return [found]
+    return taken if len(topic(joined(taken))) > 1 else []
 
 
-def _title(cause: str, told: list[str], fix: str, symptom: str) -> str:
-    """The first wording that a stranger could follow, or "" where there is none."""
-    if len(topic(cause)) >= (3 if names(cause) else 4) and not dangles(cause):
-        return cause
-    if symptom and not points_back(cause):
-        return f"{headline(symptom, 50)}{'：' if is_chinese(symptom) else ': '}{cause}"
-    usable = (text for text in (cause, *told, fix) if len(topic(text)) >= 5)
-    return next((text for text in usable if not points_back(text)), "")
-
-
-def _finding(reply: Turn, said: list[Sentence], parts: list[str], title: str, kind: str) -> Finding:
-    return Finding(
-        type=kind,
-        title=headline(title),
-        body=paragraph(parts),
-        turn=reply,
-        quote=reply.quote(said[0], said[-1]),
-        importance=3 if kind == "bugfix" else 2,
-        score=18 if kind == "bugfix" else 16,
-        retracts=any(s.has(Cue.RETRACTION) for s in reply.sentences if s.start <= said[0].start),
+def worded(fix: Sequence[Sentence]) -> str:
+    words = joined(fix, without_filler(fix[0].text))
+    return re.sub(
+        r"(?i)^(?:let me|let's|i['’]ll|i need to) (?:fix \w+ by |(?!fix))", "Fix: ", words
     )
 
 
-def _symptom(exchange: Exchange, cause: str) -> str:
-    """The user's complaint, which is how the bug will be recognised next time."""
-    for sentence in exchange.asked[:3]:
-        words = re.split(
-            r", (?:can|could|please|maybe|any)\b|，(?:请|帮|你)", claim(sentence.text)
-        )[0]
-        complains = sentence.has(Cue.FAILURE) and not sentence.has(Cue.UNSOLVED, Cue.DOUBT)
-        related = len(exchange.replies) <= 6 or overlap(words, cause) >= 0.25
-        if complains and related and 3 <= length(words) <= 25 and not points_back(words):
-            return words.rstrip(".。: ")
-    return ""
+def _implied(message: Message, said: Sequence[Sentence], fix: int, taken: int) -> Finding | None:
+    """A paragraph that finds fault, just before the words "the fix is", gives the cause."""
+    before = fix - 1 - (fix > 0 and bool(_FIX_HEADING.match(said[fix - 1].cues)))
+    if before < 0 or (before == fix - 1 and not _NAMED_FIX.match(without_filler(said[fix].cues))):
+        return None
+    for index in range(max(before - 4, 0), before + 1):
+        sentence = said[index]
+        if sentence.line == said[before].line and sentence.start >= taken and _is_firm(sentence):
+            cause = _cause(message, said, index) if names(sentence.text) else None
+            if cause and _FAULT.search(cause.body.lower()):
+                return cause
+    return None
+
+
+def _gives_cause(said: Sequence[Sentence], index: int) -> bool:
+    is_announced = index and _ANNOUNCES.match(without_filler(said[index - 1].cues))
+    return bool(is_announced or _CAUSE.search(said[index].cues)) and _is_firm(said[index])
+
+
+def _is_firm(sentence: Sentence) -> bool:
+    is_passing = any(signs.within(sentence.cues) for signs in (UNSURE, CHATTER, SLIP))
+    return not (
+        sentence.asks or sentence.is_heading or is_passing or _NAMED_FIX.match(sentence.cues)
+    )
+
+
+def _goes_on(sentence: Sentence) -> bool:
+    """Whether it can be more about the same bug."""
+    cues = sentence.cues
+    is_another = _ANOTHER_BUG.within(cues) or (_CAUSE.search(cues) and not points_back(cues))
+    changes = _FIX.match(without_filler(cues)) or _NAMES_ITS_BUG.search(cues)
+    return not (is_another or changes or CHATTER.within(cues) or retracts(sentence))
+
+
+def _cause(message: Message, said: Sequence[Sentence], index: int) -> Finding | None:
+    def explains(before: Sentence, after: Sentence) -> bool:
+        if not _goes_on(after):
+            return False
+        is_related = _GOES_ON.past(after.cues) or topic(after.text) & topic(said[index].text)
+        return before.line == after.line or bool(is_related and not after.depth + said[index].depth)
+
+    taken = stretch(said, index, explains)
+    point = point_of(taken[0].text)
+    if taken[-1].introduces or re.match(r"(?i)(?:at |on )?lines? \d|meanwhile", point):
+        return None
+    if points_back(point) and "bug" not in point[:8]:
+        return None
+    body = joined(taken, without_filler(taken[0].text))
+    if len(topic(point)) < (1 if message.role == "user" else 3):
+        return None
+    return Finding("bugfix", message, taken, body)
+
+
+def _owner(causes: Sequence[Finding], fix: Sentence, before: Sentence) -> Finding | None:
+    """The cause that a fix answers. Coming next is enough only where no other could be meant."""
+    waiting, last = [cause for cause in causes if not cause.fix], causes[-1]
+    shared = [len(topic(fix.text) & topic(cause.body)) for cause in waiting]
+    best = max(shared, default=0)
+    is_named = _NAMED_FIX.match(without_filler(fix.cues)) or _FIX_HEADING.match(before.cues)
+    is_next = before is last.said[-1]
+    if best >= (1 if is_named or is_next else 3) and shared.count(best) == 1 < len(waiting):
+        return waiting[shared.index(best)]
+    # Two causes in a row, and then a fix.
+    if last.fix or any(cause.said[-1].line == last.said[0].line for cause in waiting[:-1]):
+        return None
+    is_beside = fix.line == last.said[-1].line or fix.depth > last.said[0].depth > 0
+    is_apart = _ANOTHER_BUG.within(fix.cues) or _NAMES_ITS_BUG.search(fix.cues)
+    if is_apart or (not is_beside and (len(waiting) > 1 or last.said[0].depth)):
+        return last if best >= 2 or (is_next and is_named and not is_apart) else None
+    return last if is_named or is_next or best >= (2 if is_beside else 3) else None

@@ -1,38 +1,56 @@
-"""A lesson as a rule found it, before it is weighed against the rest of the conversation."""
+"""A statement as a rule found it, before it is weighed against the rest of the conversation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from memem.mining.rules.exchange import Turn
-from memem.mining.rules.wording import topic
+from memem.mining.candidate import Candidate
+from memem.mining.rules.sentences import Sentence
+from memem.mining.rules.wording import finished, tags_of, title_of
+from memem.transcripts.model import Message
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False)
 class Finding:
     type: str
-    title: str
+    message: Message
+    said: Sequence[Sentence]
     body: str
-    turn: Turn
-    quote: str
+    point: str = ""
+    """The words to take the title from, where the body does not open with them."""
+    fix: str = ""
+    """For a cause: what was done about it."""
     importance: int = 3
-    score: float = 0
-    """Decides between two findings of one exchange that say the same."""
     general: bool = False
-    refutable: bool = False
-    """It is a diagnosis, which a later one of the same trouble shows to be wrong."""
-    remedied: bool = False
-    symptom: str = ""
-    retracts: bool = False
-    """It says that an earlier diagnosis was wrong."""
-    replaces: str = ""
-    solves: str = ""
     paths: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
 
     @property
     def by_user(self) -> bool:
-        return self.turn.message.role == "user"
+        return self.message.role == "user"
 
-    @cached_property
-    def topic(self) -> frozenset[str]:
-        return topic(f"{self.title} {self.body}")
+    @property
+    def quote(self) -> str:
+        return self.message.text[self.said[0].start : self.said[-1].end].strip()
+
+    def candidate(self, *, replaces: str = "", solves: str = "") -> Candidate:
+        title = title_of(self.point or self.body)
+        body = " ".join(finished(part) for part in (self.body, self.fix) if part).replace(
+            "。 ", "。"
+        )
+        if self.errors and self.errors[0] not in body:
+            # The error's own words are what somebody will search for next time.
+            body += "\nError: `{}`".format(self.errors[0].replace("`", "'"))
+        return Candidate(
+            title=title,
+            body=body,
+            type=self.type,
+            quote=self.quote,
+            message_id=self.message.id,
+            paths=self.paths,
+            errors=self.errors,
+            tags=tags_of(title, self.body) or (self.type,),
+            importance=self.importance,
+            general=self.general,
+            replaces=replaces,
+            solves=solves,
+        )

@@ -11,7 +11,8 @@ from memem.text.prose import prose_lines, sentence_spans
 _POLITE = Phrases(
     """please|pls|plz|also|and|but|oh|ok|okay|so|now|just|btw|by the way|one more thing|important
     finally|lastly|can/could you|i want/need you to|i'd like you to|you should/must|always
-    for the future|for future reference/sessions|for later|for next time|from now on|going forward
+    for the future|for later|for next time|from now on|going forward
+    let's|one thing to
     por favor|y|además|también|e|também|s'il te/vous plaît/plait|stp|svp|et|aussi|bitte|und|auch
     per favore|anche|alsjeblieft|en|ook|even|proszę|prosím|prosim|snälla|och|lütfen|ayrıca
     пожалуйста|и|ещё|еще|на будущее|будь ласка|і|на майбутнє|tolong|harap|mohon|hãy|xin|vui lòng
@@ -40,12 +41,15 @@ _REMEMBER = Phrases(
     به خاطر بسپار/بسپارید|به خاطر/یاد داشته باش/باشید|فراموش نکن/نکنید|זכור/תזכור/זכרי/תזכרי/זכרו
     אל תשכח|याद रखो/रखना/रखें/रखिए/रखिये/रहे|ध्यान रखो/रखना/रखें/रहे|yaad rakho/rakhna
     یاد رکھو/رکھیں/رکھنا|মনে রাখবে/রাখবেন/রেখো/রাখো/রাখুন/রাখিস|จำไว้|จำเอาไว้|จดจำ|อย่าลืมว่า
-    记住|記住|记一下|记下|牢记|谨记|切记|覚えておいて|覚えておいてください|覚えといて|覚えていて
+    记住|記住|记得|记一下|记下|牢记|谨记|切记|覚えておいて|覚えておいてください|覚えといて
+    覚えていて
     覚えてください|記憶して|記憶してください|기억해/기억해줘/기억해둬/기억하세요/기억해주세요
     기억해 줘/둬/주세요/두세요"""
 )
 _THAT = Phrases(
-    """that|de que|que|qu'*|bien|dass|daß|che|dat|att|at|sobie|że|si|že|că|hogy|että|ότι|что|що|ki
+    """bitte|por favor|пожалуйста|proszę
+    that|de que|que|qu'*|bien|dass|daß|che|dat|att|at|sobie|że|aby|żeby|si|že|că|hogy|että|ότι
+    что|що|ki
     bahwa|bahawa|ya|rằng|là|nhé|kwamba|أن/ان/أنّ|که|कि|کہ|যে|ว่า|นะ|ด้วย|了|ね"""
 )
 # Languages that put the verb last say it after the thing.
@@ -62,6 +66,7 @@ _REMEMBER_APART = Phrases(
     记住|请记住|請記住|记住这一点|记住这点|请记住这一点|记一下
     запомни это|recuérdalo|lembre-se disso|souviens-t'en|ricordalo|onthoud dat/dit|zapamiętaj to"""
 )
+_THAT_LAST = Phrases("と|って|ことを|이라는/라는/다는 걸/것을/거|걸|것을|यह|ये|इसे|یہ|এটা|این را")
 _POLITE_LAST = Phrases(
     """please|for later|for next time|for the future
     ください|下さい|ほしい|欲しい|ね|よ|줘|줘요|주세요
@@ -84,7 +89,8 @@ _ALWAYS = Phrases(
     aldrig|zawsze|nigdy|vždy/vždycky|nikdy|всегда|никогда|завжди|ніколи|her zaman|daima|asla
     hiçbir zaman|selalu|jangan pernah|luôn|đừng bao giờ|không bao giờ|دائما/دائمًا/دائماً
     أبدا/أبدًا/أبداً/ابدا|همیشه|هرگز|هیچ وقت|هیچوقت|תמיד|לעולם|אף פעם|हमेशा|कभी|সবসময়|সব সময়
-    সর্বদা|কখনো/কখনও/কখনোই|เสมอ|ทุกครั้ง|เด็ดขาด|常に|必ず|絶対に|決して|いつも|항상|절대|반드시|언제나"""
+    সর্বদা|কখনো/কখনও/কখনোই|เสมอ|ทุกครั้ง|เด็ดขาด|常に|必ず|絶対に|決して|いつも|항상|절대|반드시
+    언제나"""
 )
 # "It always fails" is a complaint. These verbs and endings make such a sentence an order.
 _IMPERATIVE = Phrases(
@@ -133,7 +139,8 @@ _EVERYWHERE = Phrases(
     所有的项目|哪个项目|什么项目|所有仓库|所有專案|所有我的项目"""
 )
 _ONE_REPOSITORY = Phrases("monorepo|in this repo/repository/workspace/solution|这个仓库")
-_RECOLLECTION = Phrases("when|how|what|why|where|if|whether|me|cuando|quando|quand|когда|как")
+_RECOLLECTION = Phrases("when|how|what|why|where|if|whether|me|cuando|quando|quand|когда|как|密码")
+_SPEAKER = Phrases("ich|yo|eu|je|io|ik|jag|ja|я|saya|tôi")
 _CONTENT = re.compile(r"\w")
 
 
@@ -170,8 +177,9 @@ def to_remember(sentence: str) -> str | None:
             return ""
         return sentence[:end] if lower[end:].lstrip()[0] in ",，;；-–—" else None
     if (end := _REMEMBER_LAST.before(lower)) < len(lower):
-        # A particle ties the thing to the verb, so the sentence stays whole.
-        return sentence if end > 8 else ""
+        # With no particle to drop, the thing is no sentence without its verb.
+        thing = _THAT_LAST.before(lower[:end])
+        return "" if end <= 8 else sentence[:thing] if thing < end else sentence
     return None
 
 
@@ -180,7 +188,7 @@ def is_standing_order(sentence: str) -> bool:
     lower = folded(sentence)
     if _FROM_NOW_ON.within(lower):
         return True
-    if not _ALWAYS.within(lower):
+    if _SPEAKER.past(lower) or not _ALWAYS.within(lower):
         return False
     return _IMPERATIVE.within(lower) or _IMPERATIVE_FIRST.past(lower) > 0
 

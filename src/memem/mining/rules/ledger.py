@@ -1,211 +1,217 @@
-"""Weighs each exchange's findings against one another and against those that came before."""
+"""Reads messages in order, and keeps account of which findings still hold.
 
+A finding is complete when it is entered, and later messages can only end it. That is why reading a
+session turn by turn gives the same notes as reading it whole.
+"""
+
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from memem.mining.compare import Relation, compare
-from memem.mining.rules import anchors
-from memem.mining.rules.choices import choices
-from memem.mining.rules.corrections import correction
-from memem.mining.rules.cues import Cue
-from memem.mining.rules.diagnoses import diagnoses
-from memem.mining.rules.exchange import Exchange, after, any_between, exchanges
+from memem.mining.rules import anchors, diagnoses, problems, reports
+from memem.mining.rules.corrections import corrected
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.outcomes import outcomes
-from memem.mining.rules.problems import problems, reopened, report_of_fix, shares_subject
-from memem.mining.rules.stated import stated
-from memem.mining.rules.steering import steered
-from memem.mining.rules.wording import overlap, topic, with_error
+from memem.mining.rules.sentences import Sentence, is_midway, may_hold, sentences_of
+from memem.mining.rules.statements import labelled_decisions, statements
+from memem.mining.rules.wording import names, overlap, topic
 from memem.transcripts.model import Message
 
-LOOK_BACK = 200
+REACH = 100
 """How many messages back a statement can be corrected, retracted or solved."""
-_MOST_RECENT = 30
+_NEARBY = 20
+"""How many messages a cause may lie from its error, its edits and its fix."""
+_READERS = (
+    (problems.SIGNS, problems.problems),
+    (("decision", "决定"), labelled_decisions),
+    (reports.SIGNS, reports.reports),
+)
+_ENDINGS = (*diagnoses.RETRACTS.spellings, "fixed", "solved", "works", "no longer", "修", "解决")
+_STILL_BROKEN = re.compile(
+    r"^still\b|\bstill (?:fail|broken|get|see|not|no |doesn|does not|isn|happen|crash|hang"
+    r"|the same|error|there)|还是|仍然"
+)
 
 
-def standing(messages: Sequence[Message], first: int, start: int = 0) -> list[Finding]:
-    """The findings from `first` on that hold at the end. Those before `start` are notes already."""
-    ledger = _Ledger(start)
-    for exchange in exchanges(messages, first):
-        ledger.read(exchange)
-    return ledger.findings
+@dataclass(eq=False)
+class Entry:
+    finding: Finding
+    entered: int
+    prompt: int
+    """The position of the prompt that it belongs to."""
+    ended: int | None = None
+    heir: "Entry | None" = None
+
+
+def read(messages: Sequence[Message], start: int = 0) -> list[Entry]:
+    """Every finding that `messages[start:]` enters or could end, and some earlier ones."""
+    ledger = _Ledger(messages)
+    for position in range(max(start - REACH - 2 * _NEARBY, 0), len(messages)):
+        ledger.read(position)
+    return ledger.entries
 
 
 class _Ledger:
-    def __init__(self, start: int) -> None:
-        self.start = start
-        self.findings: list[Finding] = []
+    def __init__(self, messages: Sequence[Message]) -> None:
+        self.messages = messages
+        self.entries: list[Entry] = []
+        self.position = self.prompt = self.last_prompt = -1
+        self.unfixed: tuple[int, Finding] | None = None
 
-    def read(self, exchange: Exchange) -> None:
-        opening = exchange.prompt.position if exchange.prompt else 0
-        recent = [
-            f for f in self.findings[-_MOST_RECENT:] if f.turn.position >= opening - LOOK_BACK
-        ]
-        new = _from_user(exchange, recent)
-        new = _distinct(new, [*_from_assistant(exchange), *([] if new else steered(exchange))])
-        new = [f for f in new if f.by_user or not any(_echoes(f, old) for old in recent)]
-        for finding in new:
-            self._revise(finding, exchange, recent)
-        for diagnosis in recent:
-            if _has_failed(diagnosis, exchange) and diagnosis in self.findings:
-                self._reopen(diagnosis, exchange, new)
-        for problem in (f for f in recent if f.type == "problem"):
-            self._solve(problem, exchange, new)
-        for finding in new:
-            finding.paths = anchors.paths(finding, exchange)
-            if finding.type == "bugfix":
-                finding.errors = anchors.errors(finding, exchange)
-                finding.body = with_error(finding.body, finding.errors)
-        self.findings += new
+    def read(self, position: int) -> None:
+        self.position, message = position, self.messages[position]
+        if message.role == "user":
+            self._stop_waiting()
+            self.last_prompt, self.prompt = self.prompt, position
+            self._read_prompt(message, sentences_of(message))
+        elif message.role == "assistant":
+            self._read_reply(message)
+        elif message.role == "plan":
+            self._enter_distinct(list(labelled_decisions(message, sentences_of(message))))
 
-    def _revise(self, new: Finding, exchange: Exchange, recent: list[Finding]) -> None:
-        for old in reversed(recent):
-            if old in self.findings[-_MOST_RECENT:] and _overturns(new, old, exchange):
-                new.replaces = self._withdraw(old) or old.replaces
-                new.solves = new.solves or old.solves
-                return
-            if new.by_user and not new.replaces and compare(new, old) is Relation.CORRECTS:
-                new.replaces = old.quote
-                return
-
-    def _reopen(self, diagnosis: Finding, exchange: Exchange, new: list[Finding]) -> None:
-        if not new and (problem := reopened(exchange, diagnosis)):
-            new.append(problem)
-        quote = self._withdraw(diagnosis) or diagnosis.replaces
-        if heir := next((finding for finding in new if not finding.replaces), None):
-            heir.replaces = quote
-
-    def _solve(self, problem: Finding, exchange: Exchange, new: list[Finding]) -> None:
-        fixes = (
-            f for f in new if f.type == "bugfix" and (exchange.edits or f.by_user or f.remedied)
-        )
-        revisited = any(shares_subject(s.text, problem) for s in exchange.asked[:3])
-        # The next cause found after a failed fix is of the same trouble, unless another was raised.
-        fix = next(
-            (
-                f
-                for f in fixes
-                if shares_subject(f.body, problem)
-                or revisited
-                or (problem.refutable and not f.symptom)
-            ),
-            None,
-        )
-        if not fix and (report := report_of_fix(exchange, problem)):
-            fix = next((f for f in new if f.type == "bugfix"), report)
-            new += [report] if fix is report else []
-        if fix:
-            fix.solves = self._withdraw(problem)
-
-    def _withdraw(self, finding: Finding) -> str:
-        """Drops it, and gives its quote if it is a note that somebody must retire."""
-        self.findings.remove(finding)
-        return finding.quote if finding.turn.position < self.start else ""
-
-
-def _from_user(exchange: Exchange, recent: list[Finding]) -> list[Finding]:
-    if not exchange.prompt:
-        return []
-    corrected = correction(exchange, recent)
-    found = [corrected] if corrected else []
-    for finding in (
-        *stated(exchange.prompt, interrupts=exchange.interrupts),
-        *problems(exchange),
-        *choices(exchange),
-    ):
-        if not any(finding.quote in other.quote or other.quote in finding.quote for other in found):
-            found.append(finding)
-    return found
-
-
-def _from_assistant(exchange: Exchange) -> list[Finding]:
-    standing: list[Finding] = []
-    for finding in diagnoses(exchange):
-        kept = [old for old in standing[-_MOST_RECENT:] if not _abandons(finding, old, exchange)]
-        # What it takes back has been found, so no earlier exchange is meant.
-        finding.retracts = finding.retracts and len(kept) == len(standing)
-        standing = [*kept, finding]
-    asked = " ".join(sentence.text for sentence in exchange.asked[:20])
-    return [
-        finding
-        for finding in (*standing, *outcomes(exchange))
-        if not _withdrawn_later(finding, exchange)
-        and (exchange.edits or finding.score > 10 or len(finding.topic - topic(asked)) > 2)
-    ]
-
-
-def _abandons(new: Finding, old: Finding, exchange: Exchange) -> bool:
-    """Whether the assistant moved on from one explanation to another within an exchange."""
-    if new.retracts and old.refutable:
-        return new.turn.position - old.turn.position <= 8 or overlap(new.body, old.body) >= 0.3
-    if new.turn is old.turn:
-        return False
-    between = range(old.turn.position, new.turn.position)
-    # Only a file's first edit is recorded, so an announced fix counts as made.
-    tried = any_between(exchange.edits, between.start, between.stop) or (
-        old.remedied and not exchange.troubled
-    )
-    failed = any_between(exchange.errors, between.start, between.stop)
-    shared = overlap(new.body, old.body)
-    if not tried:
-        same_hunt = new.refutable and old.refutable and len(between) <= 8
-        return shared >= 0.5 or (same_hunt and new.turn is not exchange.closing)
-    return failed and shared >= 0.4 and len(between) <= 12
-
-
-def _withdrawn_later(finding: Finding, exchange: Exchange) -> bool:
-    """Whether the assistant took it back without offering another cause."""
-    later = after(exchange.replies, finding.turn.position, 2)
-    return finding.refutable and any(
-        sentence.has(Cue.RETRACTION, Cue.DOUBT)
-        for reply in later
-        for sentence in reply.sentences[:2]
-    )
-
-
-def _distinct(stated: list[Finding], found: list[Finding]) -> list[Finding]:
-    """One finding for each lesson. Everything that the user stated stays."""
-    kept = list(stated)
-    for finding in sorted(found, key=lambda f: (-f.score, -f.turn.position)):
-        if not any(
-            overlap(finding.title, other.body) >= 0.6 or overlap(finding.body, other.body) >= 0.55
-            for other in kept
+    def _read_prompt(self, message: Message, said: list[Sentence]) -> None:
+        if any(diagnoses.retracts(s) or _STILL_BROKEN.search(s.cues) for s in said[:2]):
+            self._retract(said[:2], self.last_prompt)
+        found = list(statements(message, said))
+        if found and (
+            new := corrected(message, said[said.index(found[-1].said[-1]) + 1 :], found[-1])
         ):
-            kept.append(finding)
-    return sorted(kept, key=lambda finding: finding.turn.position)
+            new.said, found[-1] = [*found[-1].said, *new.said], new
+        for old in reversed(self._open()):
+            is_last_said = old.finding.by_user and old.prompt == self.last_prompt
+            if is_last_said and (new := corrected(message, said, old.finding)):
+                self._end(old, self._enter(new))
+                found = [other for other in found if new.said[0] not in other.said]
+                break
+        if may_hold(message, problems.SIGNS):
+            found += problems.problems(message, said)
+        if len(said) <= 8 and may_hold(message, diagnoses.SIGNS):
+            found += diagnoses.diagnoses(message, said)
+        self._enter_distinct(found)
+        self._solve(message, said)
+
+    def _read_reply(self, message: Message) -> None:
+        is_step = message.text.endswith(":") and "\n" not in message.text  # "Now let me look:"
+        readers = [read for signs, read in _READERS if not is_step and may_hold(message, signs)]
+        may_diagnose = may_hold(message, diagnoses.SIGNS)
+        may_end = self._open("bugfix", "problem") and may_hold(message, _ENDINGS)
+        if not (readers or may_diagnose or may_end or self.unfixed):
+            return
+        said, retracted = sentences_of(message), []
+        if (may_end or self.unfixed) and (denials := list(filter(diagnoses.retracts, said))):
+            retracted = [] if self.unfixed else self._retract(denials, self.last_prompt)
+            self.unfixed = None
+        causes = self._await_fix(diagnoses.diagnoses(message, said) if may_diagnose else [], said)
+        self._enter_distinct([*causes, *(new for read in readers for new in read(message, said))])
+        for old in retracted:
+            old.heir = next((new for new in self.entries[-9:] if new.finding in causes), None)
+        self._solve(message, said)
+
+    def _await_fix(self, causes: list[Finding], said: list[Sentence]) -> list[Finding]:
+        """The causes that are notes now. One found in mid-work waits for its edit and its fix."""
+        midway = is_midway(said)
+        sums_up = not midway and self._edits(self.prompt)
+        causes = [cause for cause in causes if sums_up or _is_specific(cause)]
+        ready = [cause for cause in causes if cause.fix or sums_up or _is_root(cause)]
+        if causes:
+            waits = midway or causes[-1] not in ready
+            self.unfixed = (self.position, causes[-1]) if waits else None
+            return [cause for cause in ready if not (waits and cause is causes[-1])]
+        if self.unfixed and self.position - self.unfixed[0] > _NEARBY:
+            self.unfixed = None
+        elif self.unfixed and self._edits(self.unfixed[0]):
+            fixes = (diagnoses.fix_in(said, index) for index in range(len(said[:3])))
+            fix = None if midway else next(filter(None, fixes), None)
+            self._stop_waiting(diagnoses.worded(fix) if fix else "")
+        return []
+
+    def _stop_waiting(self, fix: str = "") -> None:
+        if self.unfixed:
+            (since, cause), self.unfixed = self.unfixed, None
+            cause.fix = cause.fix or fix
+            if cause.fix or (self._edits(since) and (_is_root(cause) or names(cause.body))):
+                self._enter_distinct([cause], since)
+
+    def _enter_distinct(self, found: list[Finding], since: int | None = None) -> None:
+        """One note for a stretch of text, and none where the assistant repeats what is known."""
+        kept: list[Finding] = []
+        for new in found:
+            if any(sentence in other.said for other in kept for sentence in new.said):
+                continue
+            kept.append(new)
+            alike = [] if new.by_user else self._alike(new)
+            outdated = [old for old in alike if old.finding.type == new.type == "bugfix"]
+            if alike != outdated or any(
+                len(topic(new.body) - topic(old.finding.body)) < 3 for old in outdated
+            ):
+                continue
+            entry = self._enter(new, since, alone=sum(f.type == "bugfix" for f in found) == 1)
+            for old in outdated:
+                new.errors = new.errors or old.finding.errors
+                self._end(old, entry)
+
+    def _alike(self, new: Finding) -> list[Entry]:
+        """A fix is no repeat of its problem, nor are two causes in one message the same."""
+        return [
+            old
+            for old in self._open()
+            if overlap(new.body, old.finding.body) >= 0.5
+            and not (new.type == "bugfix" and old.finding.type == "problem")
+            and not (new.type == "bugfix" and old.finding.message is new.message)
+        ]
+
+    def _enter(self, new: Finding, since: int | None = None, *, alone: bool = False) -> Entry:
+        is_fix, said_at = new.type == "bugfix", self.position if since is None else since
+        edited = self._edits(self.prompt if since is None else since)
+        new.paths = anchors.paths(f"{new.body} {new.fix}", edited, or_edited=is_fix and alone)
+        if is_fix:
+            before = self.messages[max(self.prompt, said_at - _NEARBY, 0) : said_at]
+            new.errors = anchors.errors(new.body, before, or_latest=alone)
+        self.entries.append(Entry(new, self.position, self.prompt))
+        return self.entries[-1]
+
+    def _retract(self, denials: list[Sentence], since: int) -> list[Entry]:
+        """Ends the latest diagnoses, or those of them that the denial speaks of."""
+        causes = [entry for entry in self._open("bugfix") if entry.prompt >= since]
+        words = " ".join(sentence.text for sentence in denials)
+        meant = [entry for entry in causes if len(topic(words) & topic(entry.finding.body)) > 1]
+        meant = meant or [entry for entry in causes if entry.entered == causes[-1].entered]
+        for entry in meant:
+            self._end(entry, None)
+        return meant
+
+    def _solve(self, message: Message, said: list[Sentence]) -> None:
+        fixes = [entry for entry in self._open("bugfix") if entry.entered == self.position]
+        for problem in self._open("problem"):
+            if problem.entered == self.position:
+                continue
+            fix = next(
+                (f for f in fixes if problems.is_about(f.finding.body, problem.finding)), None
+            )
+            if not fix and (report := problems.report_of_fix(message, said, problem.finding)):
+                fix = fixes[0] if len(fixes) == 1 else self._enter(report)
+            if fix:
+                self._end(problem, fix)
+
+    def _end(self, entry: Entry, heir: Entry | None) -> None:
+        entry.ended, entry.heir = self.position, heir
+
+    def _open(self, *types: str) -> list[Entry]:
+        return [
+            entry
+            for entry in self.entries[-REACH:]
+            if entry.ended is None and entry.entered >= self.position - REACH
+            if not types or entry.finding.type in types
+        ]
+
+    def _edits(self, since: int) -> list[str]:
+        nearby = self.messages[max(since, self.position - _NEARBY, 0) : self.position]
+        return [message.text for message in nearby if message.role == "edit"]
 
 
-def _echoes(new: Finding, old: Finding) -> bool:
-    if new.retracts or old.type == "problem":
-        return False
-    restates = old.by_user and new.type != "bugfix" and overlap(new.title, old.body) >= 0.75
-    return restates or len(new.topic - old.topic) <= 1
+def _is_specific(cause: Finding) -> bool:
+    return bool(names(f"{cause.body} {cause.fix}")) or len(topic(f"{cause.body} {cause.fix}")) > 7
 
 
-def _just_before(old: Finding, exchange: Exchange) -> bool:
-    previous = exchange.previous
-    return previous is not None and old.turn in (previous.prompt, *previous.replies)
-
-
-def _has_failed(diagnosis: Finding, exchange: Exchange) -> bool:
-    """Whether the user's first words are that the fix changed nothing."""
-    denied = any(s.has(Cue.DOUBT, Cue.UNSOLVED) and not s.asks for s in exchange.asked[:1])
-    is_diagnosis = diagnosis.refutable and diagnosis.type == "bugfix"
-    return denied and is_diagnosis and _just_before(diagnosis, exchange)
-
-
-def _overturns(new: Finding, old: Finding, exchange: Exchange) -> bool:
-    """Whether a new diagnosis shows that one from an earlier exchange was wrong."""
-    if not (old.refutable and old.type == new.type == "bugfix"):
-        return False
-    just_before = _just_before(old, exchange)
-    doubted = any(s.has(Cue.DOUBT, Cue.UNSOLVED, Cue.RETRACTION) for s in exchange.asked[:3])
-    shared = overlap(new.body, old.body)
-    if new.retracts:
-        return just_before or shared >= 0.3
-    return just_before and (doubted or shared >= 0.5 or _is_reopened(old, exchange))
-
-
-def _is_reopened(old: Finding, exchange: Exchange) -> bool:
-    """Whether the user is back with trouble, and the hunt goes over the same ground."""
-    hunt = " ".join(s.text for reply in exchange.replies[:3] for s in reply.sentences[:8])
-    return exchange.troubled and overlap(old.title, hunt) >= 0.6
+def _is_root(cause: Finding) -> bool:
+    """Whether it is given as the last word, which makes it a note even with no fix."""
+    return bool(re.search("root cause|real cause|根本原因|根因", cause.said[0].cues))

@@ -24,26 +24,26 @@ class Phrases:
         self._listed = "|".join(lists)
 
     @cached_property
-    def _spellings(self) -> list[tuple[str, bool, bool]]:
+    def _spellings(self) -> dict[str, tuple[bool, bool]]:
         """Longest first, each with whether a word may go on before it and after it."""
-        spelled = {
+        spelled = [
             " ".join(words)
             for phrase in re.split(r"[|\n]", self._listed)
             for words in product(*(word.split("/") for word in phrase.split()))
             if words
-        }
-        return [
-            (phrase.strip("*"), _is_open(phrase[0]), _is_open(phrase[-1]))
-            for phrase in sorted(spelled, key=lambda phrase: (-len(phrase), phrase))
         ]
+        return {
+            phrase.strip("*"): (_is_open(phrase[0]), _is_open(phrase[-1]))
+            for phrase in sorted(spelled, key=len, reverse=True)
+        }
 
     @cached_property
-    def _plain(self) -> tuple[str, ...]:
-        return tuple(phrase for phrase, _, _ in self._spellings)
+    def spellings(self) -> tuple[str, ...]:
+        return tuple(self._spellings)
 
     def within(self, text: str) -> bool:
-        for phrase, open_start, open_end in self._spellings:
-            start = text.find(phrase)
+        for phrase in filter(text.__contains__, self.spellings):
+            start, (open_start, open_end) = text.find(phrase), self._spellings[phrase]
             while start >= 0:
                 ends_word = open_end or _is_edge(text, start + len(phrase))
                 if ends_word and (open_start or _is_edge(text, start - 1)):
@@ -53,8 +53,8 @@ class Phrases:
 
     def past(self, text: str, start: int = 0) -> int:
         """Where the text goes on after a phrase that stands at `start`; `start` if none does."""
-        if text.startswith(self._plain, start):
-            for phrase, _, open_end in self._spellings:
+        if text.startswith(self.spellings, start):
+            for phrase, (_, open_end) in self._spellings.items():
                 end = start + len(phrase)
                 if text.startswith(phrase, start) and (open_end or _is_edge(text, end)):
                     return len(text) - len(text[end:].lstrip(_GAP))
@@ -67,8 +67,8 @@ class Phrases:
 
     def before(self, text: str) -> int:
         """Where the text ends without a phrase that closes it; its length if none does."""
-        if text.endswith(self._plain):
-            for phrase, open_start, _ in self._spellings:
+        if text.endswith(self.spellings):
+            for phrase, (open_start, _) in self._spellings.items():
                 start = len(text) - len(phrase)
                 if text.endswith(phrase) and (open_start or _is_edge(text, start - 1)):
                     return len(text[:start].rstrip(_GAP))

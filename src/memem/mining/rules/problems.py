@@ -1,121 +1,115 @@
-"""Problems that an exchange leaves open, and the reports that close them."""
+"""Problems that are said to be left open, and the words that close them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from memem.mining.rules.cues import Cue
-from memem.mining.rules.exchange import Exchange, Turn
+from memem.mining.rules.diagnoses import CHATTER, UNSURE
 from memem.mining.rules.finding import Finding
-from memem.mining.rules.prose import Sentence, length
-from memem.mining.rules.wording import (
-    claim,
-    headline,
-    is_substantial,
-    overlap,
-    paragraph,
-    points_back,
-    topic,
+from memem.mining.rules.sentences import Sentence, is_midway, items_under, joined, stretch
+from memem.mining.rules.wording import overlap, point_of, points_back, topic, without_filler
+from memem.transcripts.model import Message
+
+SIGNS = (
+    *(
+        "still ",
+        "known ",
+        "open ",
+        "remain",
+        "nsolved",
+        "nresolved",
+        "outstanding",
+        " yet",
+        "later",
+    ),
+    *(
+        "haven't",
+        "couldn't",
+        "could not",
+        "able to",
+        "broken",
+        "flaky",
+        "问题",
+        "仍",
+        "还",
+        "依然",
+        "未",
+        "再修",
+        "不明",
+    ),
+)
+"""A message with none of these leaves no problem open."""
+
+_LABELLED = re.compile(
+    r"(?:(?:the|one|an?) )?(?:known|open|remaining|unresolved|unsolved|outstanding) (?:\w+ )?"
+    r"(?:issue|bug|problem|limitation)s?(?::| is (?!in\b|with\b)| remains\b|\W*$)"
+    r"|.{0,6}(?:已知|遗留|开放|未解决的?|待解决的?|剩下的|剩余的?)问题(?:[：:是]|在于|\W*$)"
+)
+_PUT_OFF = re.compile(
+    r"\b(?:haven't|couldn't|could not|wasn't able to|unable to) (?:fix|solve|figure|f(?:ind"
+    r"|ound) the (?:root )?cause)"
+    r"|\bnot (?:yet (?:fix|solv)ed|(?:fix|solv)ed yet)|\b(?:is|remains) (?:still )?un(?:re)?solved"
+    r"|\bfix (?:it|that) later"
+    r"|还没(?:解决|修|找到原因)|尚未解决|原因不明|以后再修"
+)
+_PERSISTS = re.compile(
+    r"\w.* (?:still (?:fails|crashes|hangs|leaks|drops|throws|times out|(?:doesn't|does not) work)"
+    r"|(?:is|are|remains?) (?:still (?:broken|failing|flaky)|broken|flaky)\b)|.{4,}(?:仍然?|依然"
+    r"|还是)(?:会|失败|报错|无法)"
+)
+_SOLVED = re.compile(
+    r"(?<!not )(?<!n't )(?<!be )\b(?:fixed|(?:re)?solved)\b|\bworks now|\bnow works"
+    r"|\bno longer (?:fail|crash|hang)"
+    r"|已修复|修好了|已解决|解决了"
 )
 
-_LABEL = re.compile(
-    r"(?i)(?:(?:one |an? )?(?:known|open|remaining) \w+(?: is that |: )|(?:已知|遗留)问题[：:]"
-    r"|one thing [^:]{3,30}: |todo[^:]{0,15}: ) ?"
-)
-_MYSTERY = re.compile(r"(?i)^(?:i|we) [\w' ]{5,25} (?:figure out|know|find out) why ")
-_BOILERPLATE = "doesn't does not work working fails failing broken unresolved unsolved known open"
-_SUBJECTLESS = re.compile(r"(?i)(?:still|same|i|we)\b|还是|仍然|依然|原因|我")
+
+def problems(message: Message, said: Sequence[Sentence]) -> Iterator[Finding]:
+    """A user's complaint is a task, and so is a failure that the assistant goes on to work at."""
+    reports = message.role == "assistant" and not is_midway(said)
+    taken: list[Sentence] = []
+    for index, sentence in enumerate(said):
+        cues = without_filler(sentence.cues)
+        is_labelled = _LABELLED.match(cues)
+        persists = reports and index >= len(said) - 6 and _PERSISTS.match(cues)
+        if sentence in taken or not (is_labelled or persists or _PUT_OFF.search(cues)):
+            continue
+        if not is_labelled and (sentence.asks or UNSURE.within(cues)):
+            continue
+        if sentence.introduces:
+            items = items_under(said, index)[:5]
+            firsts = {item.line: item for item in reversed(items) if item.depth == items[0].depth}
+            places = sorted(said.index(item) for item in firsts.values())
+        else:
+            lacks_subject = points_back(point_of(cues)) or cues.startswith(
+                ("i ", "we ", "还没", "原因")
+            )
+            places = [index - 1 if index and lacks_subject else index]
+        for place in places:
+            taken = stretch(said, place, _goes_on)
+            body = joined(taken, without_filler(taken[0].text))
+            point = point_of(taken[0].text)
+            if len(topic(point)) > 1 and not points_back(point) and not _SOLVED.search(body):
+                yield Finding("problem", message, taken, body)
 
 
-def problems(exchange: Exchange) -> Iterator[Finding]:
-    for turn in filter(None, (exchange.prompt, exchange.closing)):
-        for index, sentence in enumerate(turn.sentences):
-            if not sentence.has(Cue.UNSOLVED, Cue.DEFERRED) or sentence.has(Cue.ECHO):
-                continue
-            if re.match(r"(?i)(?:if|no|is|does|are|why)\b|如果|没有", claim(sentence.text)):
-                continue
-            # A complaint that the assistant went to work on is not known to be open.
-            worked_on = exchange.edits or exchange.closing
-            if turn is exchange.prompt and worked_on and not sentence.has(Cue.DEFERRED):
-                continue
-            if found := _problem(turn, index):
-                yield found
-                break
-
-
-def _problem(turn: Turn, index: int) -> Finding | None:
-    sentence = turn.sentences[index]
-    words = _LABEL.sub("", _MYSTERY.sub("", claim(sentence.text))).rstrip("?？")
-    items = turn.items_under(index) if sentence.introduces else []
-    parts = [item.text for item in items[:3]] or [words]
-    if not items and (points_back(words) or _SUBJECTLESS.match(words)) and index:
-        before = turn.sentences[index - 1]
-        if before.has(Cue.FAILURE) or (before.line == sentence.line and length(before.text) > 5):
-            parts.insert(0, claim(before.text))
-    if points_back(parts[0]) or len(topic(parts[0]) - topic(_BOILERPLATE)) < 2:
-        return None
-    if parts[0].lower().startswith("still"):
-        return None
-    parts += [
-        part.text
-        for part in turn.sentences[index + 1 : index + 2]
-        if part.line == sentence.line and part.has(Cue.HEDGE, Cue.REASON, Cue.DEFERRED)
-    ]
-    return Finding(
-        type="problem",
-        title=headline(parts[0]),
-        body=paragraph(parts),
-        turn=turn,
-        quote=turn.quote(sentence, items[-1] if items else None),
-        score=15,
-    )
-
-
-def reopened(exchange: Exchange, diagnosis: Finding) -> Finding | None:
-    """The trouble that `diagnosis` was to explain, where the fix failed and no other was made."""
-    if not (exchange.prompt and diagnosis.symptom) or (exchange.edits and exchange.closing):
-        return None
-    return Finding(
-        type="problem",
-        title=headline(diagnosis.symptom),
-        body=paragraph([diagnosis.symptom, exchange.asked[0].text]),
-        turn=exchange.prompt,
-        quote=exchange.prompt.quote(exchange.asked[0]),
-        refutable=True,
-    )
-
-
-def report_of_fix(exchange: Exchange, problem: Finding) -> Finding | None:
-    """The sentence in which either side says that `problem` is gone."""
-    follows = exchange.previous and problem.turn in (
-        exchange.previous.prompt,
-        exchange.previous.closing,
-    )
-    for turn in filter(None, (exchange.prompt, exchange.closing)):
-        for sentence in turn.sentences if turn.position > problem.turn.position else []:
-            if not _reports_success(sentence):
-                continue
-            words = claim(sentence.text)
-            named = shares_subject(words, problem)
-            if named or (follows and re.search(r"(?i)\b(?:it|that|this)\b|^\W*\w{2,5}\W*$", words)):
-                title = words if named and is_substantial(words) else f"Fixed: {problem.title}"
-                return Finding(
-                    type="bugfix",
-                    title=headline(title),
-                    body=paragraph([title, words]),
-                    turn=turn,
-                    quote=turn.quote(sentence),
-                )
+def report_of_fix(message: Message, said: Sequence[Sentence], problem: Finding) -> Finding | None:
+    """The sentence that says that `problem` is gone."""
+    for index, sentence in enumerate(said):
+        is_firm = not (
+            sentence.asks or UNSURE.within(sentence.cues) or _PUT_OFF.search(sentence.cues)
+        )
+        if _SOLVED.search(sentence.cues) and is_firm and is_about(sentence.text, problem):
+            taken = stretch(said, index, _goes_on)
+            return Finding("bugfix", message, taken, joined(taken, without_filler(sentence.text)))
     return None
 
 
-def shares_subject(text: str, problem: Finding) -> bool:
-    shared = (topic(text) & topic(problem.title)) - topic(_BOILERPLATE)
-    return len(shared) >= 2 and overlap(text, problem.title) >= 0.4
+def is_about(text: str, problem: Finding) -> bool:
+    subject = point_of(problem.said[0].text)
+    shared = topic(text) & topic(subject)
+    # Pairs of Chinese characters straddle words, so fewer of them recur in another sentence.
+    return len(shared) >= 2 and overlap(text, subject) >= (0.4 if subject.isascii() else 0.28)
 
 
-def _reports_success(sentence: Sentence) -> bool:
-    doubtful = (Cue.UNSOLVED, Cue.DEFERRED, Cue.HEDGE, Cue.SUPPOSITION, Cue.PLAN)
-    negated = re.search(
-        r"(?i)(?:not|n't|be|get|until) (?:\w+ )?(?:fixed|solved|resolved)", sentence.bare
-    )
-    return sentence.has(Cue.SOLVED) and not (sentence.has(*doubtful) or sentence.asks or negated)
+def _goes_on(before: Sentence, after: Sentence) -> bool:
+    return before.line == after.line and not CHATTER.within(after.cues)

@@ -9,7 +9,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from operator import eq
 
@@ -106,6 +106,7 @@ def _are_forms(term: str, other: str) -> bool:
     return any(ours[root] & theirs[root] for root in ours.keys() & theirs.keys())
 
 
+@lru_cache(maxsize=4096)
 def _roots(term: str) -> dict[str, set[str]]:
     """The term and each root that it may have, with the languages in which it would be so."""
     cuts = range(max(_SHORTEST_ROOT, len(term) - _LONGEST_ENDING), len(term) + 1)

@@ -155,8 +155,9 @@ def examine_files(
     for note in notes:
         names = names_in(_as_written(note, followed.get(note.id, ())))
         gone, renamed = _check_paths(tree, note, names, _recorded(tree, note))
-        symbols = set(names.symbols) - set(names.paths)
-        gone += [why for why in note.stale_reason.split("; ") if why.partition(" ")[0] in symbols]
+        of_files = tuple(f"{tree.inside(path)} is not " for path in names.paths)
+        before = filter(None, note.stale_reason.split("; "))
+        gone += [why for why in before if not (" was deleted " in why or why.startswith(of_files))]
         found[note.id] = Finding(gone, renamed)
     return found
 

@@ -59,6 +59,7 @@ def test_the_user_may_say_what_is_left(reply):
         ("Der Parser läuft. Noch zu tun: Tests für Umlaute.", "Tests für Umlaute"),
         ("Added it.\n\nRemaining work: none.", ""),
         ("Added it. Next steps: let me know if you want more.", ""),
+        ("It runs. What's left is the lexer. Next, I will add paging.", "The lexer; add paging"),
         ("Left margin: 4px.", ""),
     ],
 )
@@ -109,6 +110,20 @@ def test_doing_is_the_latest_real_task():
         "- Doing: Port module 49 to Rust",
         "- Done: Ported the last module to Rust.",
     ]
+
+
+def test_a_commit_adds_to_the_result_and_a_side_question_leaves_it():
+    turns = [*PARSER, (A, "Added `parse()`."), (U, "commit and push"), (A, "Pushed as `1a2b3c`.")]
+    turns += [(U, "Which Python version does CI use?"), (A, "CI runs on Python 3.11.")]
+    assert hand_off(*turns).splitlines() == [
+        "- Doing: Write a parser for the kiln logs",
+        "- Done: Added `parse()`. Pushed as `1a2b3c`.",
+    ]
+
+
+def test_a_correction_of_habits_takes_nothing_back():
+    turns = (*PARSER, (A, LEFT))
+    assert hand_off(*turns, (U, "no, we use just here"), (A, "Got it.")) == hand_off(*turns)
 
 
 def test_work_that_was_cut_short_has_no_result():

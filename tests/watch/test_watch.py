@@ -240,7 +240,7 @@ def test_the_command_shows_what_happens_and_stops_cleanly(chat, options, stop):
     with subprocess.Popen(command, text=True, **streams) as process:
         try:
             assert "projects" in process.stdout.readline()
-            chat.user("Paint it [red]red")
+            chat.user("Paint the kiln [red]red")
             line = process.stdout.readline()
         finally:
             process.send_signal(stop)
@@ -248,7 +248,7 @@ def test_the_command_shows_what_happens_and_stops_cleanly(chat, options, stop):
     if options:
         assert json.loads(line).items() >= {"kind": "captured", "project": "shop"}.items()
     else:
-        assert "captured  shop: 1 message in Paint it [red]red" in line
+        assert "captured  shop: 1 message in Paint the kiln [red]red" in line
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -109,6 +109,9 @@ class Account:
         is_by_the_way = remark.asks and self._has_edits and not exchange.has_edits
         if is_by_the_way or cues.PERSONAL.match(remark.text) or cues.PREAMBLE.match(remark.text):
             return False
+        # Where orders can be told by their words, what is none must show otherwise that it is work.
+        if remark.text.isascii() and not (exchange.has_edits or remark.asks or exchange.doubts):
+            return False
         subject = subject_of(remark)
         unheard = subject - self._context - terms_of(self.doing)
         leans = remark.introduces or cues.POINTS_BACK.search(remark.text)
@@ -121,10 +124,11 @@ class Account:
         report = outcome(said, subject, after_work=exchange.has_work or is_new_task)
         is_routine = not any(map(subject_of, exchange.prompt))
         is_about_it = any(len(s.terms & terms_of(self.done)) > 2 for s in (*exchange.prompt, *said))
+        is_chore = any(cues.CHORE.search(sentence.text) for sentence in exchange.prompt)
         is_question = any(sentence.asks for sentence in exchange.prompt)
         if is_new_task or exchange.has_edits or exchange.doubts or not self.done:
             self.done = report
-        elif is_routine and not exchange.has_work:  # such as a commit, which adds to the result
+        elif is_routine and (is_chore or not exchange.has_work):  # it only adds to the result
             self.done = f"{self.done} {report}".strip()
         elif (is_about_it or exchange.has_work) and not (is_question and self._has_edits):
             self.done = report or (self.done if is_routine else "")
@@ -151,7 +155,7 @@ class Account:
         """Finish each item that one of these statements is about. Returns whether any was."""
         if not self.left and all(todo.mark != OPEN for todo in self.todos):
             return False
-        sure = [s.terms for s in said if not (s.asks or cues.DOUBT.search(s.text[:60]))]
+        sure = [s.terms for s in said if not (s.asks or cues.NEGATION.search(s.text[:60]))]
 
         def is_finished(item: str) -> bool:
             return any(_covers(terms, item) for terms in sure)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from memem.mining.handoff.lines import HandOff
-from memem.mining.handoff.reports import claims, outcome, split_leftovers
+from memem.mining.handoff.reports import bare, outcome, split_leftovers
 from memem.mining.handoff.statements import statements
 from memem.text.plain import shorten
 from memem.transcripts.model import Message
@@ -13,10 +13,10 @@ from memem.vault.document import Document, Value
 
 _MOST_TODOS, _LONGEST_TODO = 40, 160
 _CURRENT_WORK = re.compile(
-    r"(?im)^[\W\d]*(?:current (?:work|task|goal)|goal|objective)\b\W{0,6}$\n"
-    r"|^[\W\d]*(?:current (?:work|task)|goal)\**:\** |<overall_goal>"
+    r"(?im)^[#*\d. ]{0,12}(?:current (?:work|task|goal)|goal|objective)\b\W{0,6}$\n"
+    r"|^[#*\d. ]{0,12}(?:current (?:work|task)|goal)\**:\** |<overall_goal>"
 )
-_SNAPSHOT_ITEM = re.compile(r"(?m)^\s*(?:\d+\.|[-*]) +\[(?:TODO|IN PROGRESS)\] *")
+_SNAPSHOT_ITEM = re.compile(r"(?m)^ {0,8}(?:\d{1,3}\.|[-*]) +\[(?:TODO|IN PROGRESS)\] *")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Asides:
 
 def _merged(known: tuple[Todo, ...], changes: list[Todo]) -> tuple[Todo, ...]:
     todos = list(known)
-    for change in changes:
+    for change in changes[: 5 * _MOST_TODOS]:
         change = change._replace(text=shorten(change.text, _LONGEST_TODO))
         at = next((n for n, old in enumerate(known and todos) if old.id == change.id != ""), None)
         if at is not None:
@@ -88,16 +88,16 @@ def _merged(known: tuple[Todo, ...], changes: list[Todo]) -> tuple[Todo, ...]:
 
 def _from_compaction(summary: str) -> HandOff:
     """Clients ask for sections on the current and the pending work, which come near the end."""
-    summary = _SNAPSHOT_ITEM.sub("- [ ] ", summary.rpartition("Summary:\n")[2])
+    summary = _SNAPSHOT_ITEM.sub("- [ ] ", summary.rpartition("Summary:\n")[2][-50_000:])
     # Its numbered sections are headings, and their text is indented without being code.
     summary = re.sub(r"(?m)^\d\. (?=.{1,50}[:*]\s)\**([^:*\n]+)[:*]+ *", r"## \1\n", summary)
     summary = re.sub(r"(?m)^ {1,4}|</?(?!overall_goal>)[a-z_]+>$", "", summary)
     current = _CURRENT_WORK.split(summary)[1:]
-    opening = claims(statements(current[-1][:1000])) if current else []
+    opening = statements(current[-1][:1000]) if current else []
     said, left, _ = split_leftovers(statements(summary[-15_000:]))
     has_sections = bool(current) or any(sentence.is_heading for sentence in said)
     return HandOff(
-        opening[0].text if opening and left else "",
+        bare(opening[0].text) if opening and left and not opening[0].is_heading else "",
         "" if has_sections else outcome(said[-6:], frozenset()),
         tuple(left or ()),
     )

@@ -64,9 +64,20 @@ UNFINISHED = _any(
 NOTHING = _any(r"none nothing no n/a nichts nada rien", "无 没有 なし", opening=True)
 # Doubt about what was said before.
 DOUBT = _any(
-    r"""still not no nope \w+n'?t wrong revert undo actually mistaken? incorrect fail\w* broken?
-    errors? nicht falsch pas sigue não не""",
-    "不 没 错 还是 ない まだ",
+    r"""still nope (?:does|did|is|was)(?:n'?t|_not) not_(?:work\w*|fixed|right|it|the) wrong revert
+    undo mistaken? incorrect fail\w* broken? errors? same_(?:problem|issue|thing) ^no\W*$
+    nicht falsch pas sigue não не""",
+    "不对 不行 没用 错 还是 ない まだ",
+)
+NEGATION = _any(r"not no never \w+n't still fail\w* nicht pas não не", "不 没 未 ない")
+# What leads into the work that is left, within a sentence.
+LATER = re.compile(
+    r"""(?ix)(?:(?:next(?:\ up|\ time|\ session)?|tomorrow|after\ that),?
+        \ (?:(?:i|we)(?:['’]ll|\ will|\ should|\ can|(?=\ (?:need|have)\ to))|let['’]s)
+    | (?:what['’]s|what\ is|all\ that['’]s|the\ only\ thing)\ left(?:\ to\ do)?\ is
+    | what\ remains\ is | (?:the\ )?next\ (?:step|up)\ is
+    | (?:(?:i|we)\ )?still(?=\ (?:need|have)\ to)
+    )\ (?:(?:need\ |have\ )?to\ )?"""
 )
 FINISHED = _any(
     r"done finished completed? did wrote added fixed implemented merged erledigt fertig hecho fait",
@@ -75,6 +86,7 @@ FINISHED = _any(
 EVERYTHING = _any(r"everything all both rest remaining alles todo tout tudo", "全部 所有 都 すべて")
 # Words that lean on an earlier turn for their meaning.
 POINTS_BACK = _any(r"it its them that those these still again same option above")
+CHORE = _any("commit push merge pr")
 # A request made only of these goes on with the task in hand.
 ROUTINE = """yes yeah yep ok okay sure go ahead continue proceed next now try fix make run test work
 commit push merge pr change changes good great perfect nice fine look looks sound sounds thing

@@ -15,7 +15,7 @@ _CHEER = re.compile(
     r"\s*[!,:—–-]+\s*)+(?=\S)|^I(?:['’]ve| have)? (?:successfully |now |also )*(?=\w+ed\b)"
 )
 _SIGNPOST = re.compile(r"(?i)(?:here(?:['’]s| is| are)|this is what|what (?:i|was|changed))\b")
-_LABEL = re.compile(r"([^:：]{1,32})[:：]\s*(.*)")
+_LABEL = re.compile(r"([^:：`]{1,32})[:：]\s*(.*)")
 _GENERIC = re.compile(r"(?i)(?:\s*(?:work|tasks?|items?|steps?|to do|is|are|for \w+))*\W*|\S{1,4}")
 
 
@@ -42,6 +42,8 @@ def split_leftovers(said: list[Statement]) -> Sorted:
         if sentence.line in lines_listed:
             continue
         rest = sentence.text if sentence.is_unticked else _after_label(sentence)
+        if rest is None and index >= closing and (later := cues.LATER.match(sentence.text)):
+            rest = None if sentence.asks or sentence.introduces else sentence.text[later.end() :]
         if rest is not None:
             items = [] if rest else items_under(said, index) or said[index + 1 : index + 2]
             words = [rest] if rest else [_item(item) for item in items if not item.asks]
@@ -53,7 +55,7 @@ def split_leftovers(said: list[Statement]) -> Sorted:
         else:
             others.append(sentence)
     real = (i for i in listed if not (cues.NOTHING.match(i) or _is_offer(i)))
-    listed = [*dict.fromkeys(filter(None, map(bare, real)))][:_MOST_ITEMS]
+    listed = [*dict.fromkeys(bare(i) for i in real if re.search(r"[^\W\d]", i))][:_MOST_ITEMS]
     return Sorted(others, listed if has_list else None, mentioned[:2])
 
 
@@ -80,7 +82,7 @@ def outcome(said: list[Statement], subject: frozenset[str], *, after_work: bool 
         if sentence.introduces or sentence.depth:
             told += _listed([sentence, *closing[index + 1 :]])
         elif is_to_the_point or (after_work and sentence.words >= 7 and not sentence.exclaims):
-            told += [sentence.text] if sentence.words >= 3 else []
+            told += [sentence.text] if sentence.words + sentence.is_specific > 2 else []
         line = sentence.line
     return " ".join(told)
 
@@ -94,13 +96,18 @@ def _listed(said: list[Statement]) -> list[str]:
     opener = said[0]
     is_item = opener.depth and not opener.introduces
     items = items_under([replace(opener, depth=0), *said] if is_item else said, 0)
-    listed = "; ".join(bare(item.text) for item in claims(items) if item.words > 1)
+    listed = "; ".join(bare(i.text) for i in claims(items) if i.words > 1 and not _dangles(i))
     says_much = opener.introduces and opener.words >= 5 and not _SIGNPOST.search(opener.text)
     if says_much and listed:
         return [f"{bare(opener.text)}: {listed}."]
-    if says_much and opener.is_specific and terms_of(opener.text.split()[-1]) - terms_of("include"):
+    if says_much and opener.is_specific and not _dangles(opener):
         return [f"{bare(opener.text)}."]
     return [f"{listed}."] if listed and (len(items) > 1 or items[0].words > 4) else []
+
+
+def _dangles(sentence: Statement) -> bool:
+    """Whether it is no sentence without what it introduces."""
+    return sentence.introduces and terms_of(sentence.text.split()[-1]) <= terms_of("include")
 
 
 def _closing_start(said: list[Statement]) -> int:
@@ -135,7 +142,10 @@ def _is_unfinished(sentence: Statement) -> bool:
 
 
 def _announces(sentence: Statement) -> bool:
-    return not (sentence.is_social or sentence.asks) and bool(cues.INTENT.search(sentence.text))
+    is_for_later = cues.LATER.match(sentence.text) and not sentence.introduces
+    return not (sentence.is_social or sentence.asks or is_for_later) and bool(
+        cues.INTENT.search(sentence.text)
+    )
 
 
 def _tells(sentence: Statement) -> bool:

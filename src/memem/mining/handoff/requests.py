@@ -15,14 +15,17 @@ _ASKING = re.compile(
 # A clause that sets the scene: "In the next version, add…".
 _SETTING = re.compile(r"(?i)(?:when|if|in|for|on|after|before|since|as) [^,]{3,90}, ")
 _MENTION = re.compile(
-    r"(?<!\w)@(?:[\w.\\-]*[/\\](?=[\w-]+\.\w))*(?=[\w-]+(?![\w/-]))"
-    r"|(?<![\w:/])@?(?:~|[A-Z]:)?(?:[/\\][\w.-]+){2,}[/\\](?=\w)| \(\d+-\d+\)"
+    r"(?<!\w)@(?:[\w.-]*[/\\])*(?=[\w-]+\.\w)|(?<!\w)@(?=[\w-]+(?![\w/-]))"
+    r"|(?<![\w:/])(?:~|[A-Z]:)?(?:[/\\][\w.-]+){2,}[/\\](?=\w)| \(\d+-\d+\)"
 )
 _ADDRESS = re.compile(r"@?https?://(?:www\.)?(\S+?)/?(?=[.,)]?(?:\s|$))")
 _TRAILER = re.compile(
     r"(?i)[,\s]+(?:please|pls|for me|thanks|thank you|too|as well)(?=\W*$)|(?<=:) 1\.$"
 )
-_MACHINE = re.compile(r"^[^\w`\"“]|^_|^(?:Error|Exception|Traceback)\b| \| | --?\w.* --?\w|___")
+_MACHINE = re.compile(
+    r"^[^\w`\"“]|^_|^(?:Error|Exception|Traceback)\b| \| | --?\w.* --?\w|___"
+    r"|^\S+@\S+ .*[%$] |\(\d+,\d+\): "
+)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ _DECORATION = re.compile(
 )
 # Code, a path, an identifier or a number.
 _SPECIFIC = re.compile(r"`|\w[./_]\w\w|[a-z][A-Z]|\d|(?<!\w)[A-Z]{3,}(?![a-z])")
-_UNTICKED = re.compile(r"^(\s*[-*] )\[ \] ", re.MULTILINE)
-_TICKED = re.compile(r"^(\s*[-*] )\[[xX]\] ", re.MULTILINE)
+_UNTICKED = re.compile(r"^( {0,8}[-*] )\[ \] ", re.MULTILINE)
+_TICKED = re.compile(r"^( {0,8}[-*] )\[[xX]\] ", re.MULTILINE)
 _BOX = "\N{WORD JOINER}"
 
 

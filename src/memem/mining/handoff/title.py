@@ -42,7 +42,7 @@ def _cut(title: str, limit: int) -> str:
     ends = ([at.start() for at in kind.finditer(title, least)] for kind, least in _BREAKS)
     end = next(filter(None, (max((n for n in each if n <= limit), default=0) for each in ends)), 0)
     words = (title[:end] if end else shorten(title, limit).removesuffix("…")).split(" ")
-    while len(words) > 3 and not terms_of(words[-1]):
+    while not end and len(words) > 3 and not terms_of(words[-1]):
         words.pop()
     cut = " ".join(words).rstrip(" ,;:.，、") + ("" if end else "…")
     return cut.replace('"', "") if cut.count('"') % 2 else cut

@@ -1,0 +1,55 @@
+"""From an episode's messages to each exchange's turns, ready to be scored."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from memem.index.passages.cutting import LONGEST, Cut, cut
+from memem.index.passages.doubts import standing
+from memem.index.passages.scoring import Turn
+from memem.transcripts.model import Message
+from memem.vault.episode import exchanges
+
+# Between tool calls an assistant says what it is about to do, in a line or two.
+_SHORTEST_ASIDE = 160
+
+
+class Exchange:
+    """Nothing is cut until it is asked for, so an exchange that is indexed already costs little."""
+
+    def __init__(self, messages: list[Message], place: int, heard: str) -> None:
+        self.messages, self.place, self.heard = messages, place, heard
+        self.following: Exchange | None = None
+        self.prompt = messages[0].text if messages[0].role == "user" else ""
+        self.replies = [m for m in messages if m.role in LONGEST and m.role != "user"]
+
+    @cached_property
+    def reply(self) -> str:
+        return "\n\n".join(message.text for message in self.replies)
+
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        typed = cut(self.messages[0], self.heard) if self.prompt else []
+        asides = (m for m in self.replies[:-1] if len(m.text) >= _SHORTEST_ASIDE)
+        return typed + [each for message in (*asides, *self.replies[-1:]) for each in cut(message)]
+
+    def turns(self) -> tuple[Turn, Turn]:
+        """The user's and the assistant's."""
+        typed = [each for each in self.cuts if each.message.role == "user"]
+        answer = self.following.prompt if self.following else ""
+        return (
+            Turn(typed, self.prompt, self.heard, self.reply, self.place),
+            Turn(self.cuts[len(typed) :], self.reply, self.prompt, answer, self.place),
+        )
+
+    def standing(self) -> list[Cut]:
+        return standing(self.cuts, self.following.cuts if self.following else ())
+
+
+def linked(messages: Sequence[Message]) -> list[Exchange]:
+    found: list[Exchange] = []
+    for place, group in enumerate(exchanges(messages)):
+        exchange = Exchange(group, place, found[-1].reply if found else "")
+        if found:
+            found[-1].following = exchange
+        found.append(exchange)
+    return found

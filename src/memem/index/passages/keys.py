@@ -1,0 +1,46 @@
+"""The words by which a passage is matched, and how usual each is in any developer's talk."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import exp, log
+
+from memem.index.passages import learned
+
+# A stored value counts steps down from a rate of 1.
+STEPS_A_LOG = 16
+RAREST = 2e-5
+_STEM_LETTERS = 6
+_COMMON = 0.003
+
+
+def keys_of(text: str) -> list[str]:
+    """Distinct, in order."""
+    from memem.text.terms import terms
+
+    return as_keys(terms(text))
+
+
+def as_keys(found: Iterable[str]) -> list[str]:
+    """Search terms, cut short: the forms of a word share their start in most languages."""
+    from memem.text.terms import stop_terms
+
+    stop = stop_terms()
+    telling = (term for term in found if (len(term) > 1 or term.isdigit()) and term not in stop)
+    return list(dict.fromkeys(t[:_STEM_LETTERS] if t.isalpha() else t for t in telling))
+
+
+@lru_cache(maxsize=20_000)
+def usual_rate(key: str) -> float:
+    """Its share of the keys of conversations in general, in whichever language uses it most."""
+    found = (learned.table(name).get(key) for name in (learned.DEVELOPERS, learned.LANGUAGES))
+    return max((exp(-steps / STEPS_A_LOG) for steps in found if steps is not None), default=RAREST)
+
+
+def weight(keys: Iterable[str]) -> float:
+    """How much these say about a subject: about 1 for an everyday word, and 5 for a rare name."""
+    return sum(share(key) * log(1 + _COMMON / usual_rate(key)) for key in keys)
+
+
+def share(key: str) -> float:
+    """A script without spaces gives overlapping pairs of letters, which count half each."""
+    return 0.5 if "\u0e00" < key < "\u1800" or key > "\u3000" else 1.0

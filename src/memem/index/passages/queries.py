@@ -1,0 +1,137 @@
+"""What the cache knows of passages. Call these inside `store.read`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memem.index.passages.keys import as_keys
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_MOST_RETIRED = 300
+
+
+class Passage(NamedTuple):
+    episode: int
+    episode_id: str
+    time: str
+    exchange: int
+    """Its exchange's place in the episode."""
+    place: int
+    message: str
+    speaker: str
+    """`user`, `assistant` or `plan`."""
+    score: float
+    """The log odds that it holds a lesson."""
+    answers: bool
+    """Its first sentence is the assistant's question, and the rest the user's terse answer."""
+    text: str
+    """One sentence a line."""
+    keys: str
+    """A line for each sentence, and then one for any failure that the passage explains."""
+
+    @property
+    def order(self) -> tuple[str, str, int, int]:
+        """Sorts as things were said, whatever the cache's row numbers."""
+        return self.time, self.episode_id, self.exchange, self.place
+
+
+class EpisodeRow(NamedTuple):
+    project: str
+    session: str
+    size: int
+    """How many keys its passages have."""
+
+
+class Withdrawn(NamedTuple):
+    """The words of a note that no longer stands as it was said."""
+
+    keys: str
+    """A line for each sentence."""
+    episode: int
+    exchange: int
+    until: str
+    """When it was retired; empty if it was deleted or edited."""
+    is_junk: bool
+    """A model found it not worth a note, which is not to say that it is wrong."""
+
+
+def episodes(db: Connection) -> dict[int, EpisodeRow]:
+    """Every episode that has passages, in any project. Of copies that share an id, one counts."""
+    rows = db.execute(
+        """SELECT episodes.number, episodes.project, episodes.session, size FROM episodes
+        WHERE size > 0 AND file NOT IN (SELECT file FROM notes WHERE shadowed)"""
+    )
+    return {number: EpisodeRow(*row) for number, *row in rows}
+
+
+def postings(db: Connection, key: str) -> list[tuple[int, int]]:
+    """Each episode with this key, and the number of its passages that have it."""
+    return db.execute("SELECT episode, passages FROM postings WHERE key = ?", [key]).fetchall()
+
+
+def latest_episodes(db: Connection, projects: Sequence[str], without: str, limit: int) -> list[int]:
+    """`without` is a session to leave out."""
+    rows = db.execute(
+        f"""SELECT number FROM episodes WHERE project {_AMONG} AND size > 0
+        AND (session != ? OR session = '') AND file NOT IN (SELECT file FROM notes WHERE shadowed)
+        ORDER BY updated DESC, id LIMIT ?""",
+        (json.dumps(projects), without, limit),
+    )
+    return [number for (number,) in rows]
+
+
+def of_episodes(db: Connection, numbers: Iterable[int]) -> list[Passage]:
+    return _load(db, numbers, "1", "1", -1)
+
+
+def of_file(db: Connection, file: bytes) -> list[Passage]:
+    rows = db.execute("SELECT number FROM episodes WHERE file = ?", [file])
+    return of_episodes(db, [number for (number,) in rows])
+
+
+def most_lasting(db: Connection, numbers: Iterable[int], limit: int) -> list[Passage]:
+    """Those that are best told unasked, by worth for their length."""
+    return _load(db, numbers, "lasting", "merit DESC, time DESC, id, e.place, p.place", limit)
+
+
+def latest_typed(db: Connection, numbers: Iterable[int], limit: int) -> list[Passage]:
+    return _load(db, numbers, "speaker = 'user'", "time DESC, id, e.place DESC, p.place", limit)
+
+
+def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> list[Withdrawn]:
+    """What these projects' episodes gave, and the retired notes in scope that no episode gave."""
+    its_note = "FROM notes INDEXED BY by_id WHERE id >= note AND id < note || '~'"
+    rows = db.execute(
+        f"""SELECT keys, episode, place, coalesce((SELECT max(invalid_at) {its_note}), ''),
+            EXISTS (SELECT 1 {its_note} AND status = 'deprecated' AND invalid_at != '')
+        FROM sources CROSS JOIN exchanges ON exchanges.number = exchange
+        WHERE NOT EXISTS (SELECT 1 {its_note} AND area = 'memories' AND status = 'active'
+            AND as_written)
+        AND episode IN (SELECT number FROM episodes WHERE project {_AMONG})""",
+        [json.dumps(projects)],
+    )
+    found = [Withdrawn(*row) for row in rows]
+    rows = db.execute(
+        f"""SELECT (SELECT body FROM words WHERE rowid = number), invalid_at
+        FROM notes INDEXED BY retired WHERE status != 'active' AND area = 'memories'
+        AND type != 'episode' AND checkout = '' AND project {_AMONG}
+        AND substr(id, 1, 8) NOT IN (SELECT note FROM sources)
+        ORDER BY invalid_at DESC, id LIMIT {_MOST_RETIRED}""",
+        [json.dumps(scope)],
+    )
+    keys = ((" ".join(as_keys(terms.split())), until) for terms, until in rows)
+    return found + [Withdrawn(said, 0, 0, until, False) for said, until in keys]
+
+
+def _load(
+    db: Connection, numbers: Iterable[int], condition: str, order: str, limit: int
+) -> list[Passage]:
+    rows = db.execute(
+        f"""SELECT episode, id, time, e.place, p.place, message, speaker, score, answers, text, keys
+        FROM episodes CROSS JOIN exchanges AS e ON episode = episodes.number
+        CROSS JOIN passages AS p ON exchange = e.number
+        WHERE episodes.number {_AMONG} AND {condition} ORDER BY {order} LIMIT ?""",
+        (json.dumps(list(numbers)), limit),
+    )
+    return list(map(Passage._make, rows))

@@ -99,7 +99,12 @@ class Memem:
             importance=importance,
         )
         return save(
-            self.store, candidate, project=project, session=session, created=_stamp(created)
+            self.store,
+            candidate,
+            project=project,
+            session=session,
+            created=_stamp(created),
+            speaker="assistant" if session or self.source == "mcp" else "user",
         )
 
     def recall(
@@ -158,8 +163,9 @@ class Memem:
         return exchanges
 
     def context(self, query: str | None = None) -> "Briefing":
-        """What a session here is told at its start, or on one subject: `.text` and `.ids`."""
-        from memem.context.briefing import query_context, session_context
+        """What a session here is told at its start, or with this prompt: `.text` and `.ids`."""
+        from memem.context.briefing import session_context
+        from memem.context.slice import slice_for
         from memem.upkeep.stale_marks import with_fresh_marks
 
         store = self.store
@@ -167,7 +173,9 @@ class Memem:
             return with_fresh_marks(store, lambda: session_context(store), lambda it: it.notes)
         _check_search(query, 0)
         started = time.perf_counter()
-        briefing = with_fresh_marks(store, lambda: query_context(store, query), lambda it: it.notes)
+        briefing = with_fresh_marks(
+            store, lambda: store.read(lambda: slice_for(store, query)).briefing, lambda it: it.notes
+        )
         self._log("context", query, briefing.ids, started)
         return briefing
 

@@ -46,8 +46,8 @@ class Settings:
     working_memory_tokens: int = 800
     profile_tokens: int = 300
     rules_tokens: int = 300
-    episode_index: int = 25
-    slice_tokens: int = 400
+    episode_index: int = 4
+    slice_tokens: int = 1100
     hook_disable: bool = False
     dream_auto: bool = True
 

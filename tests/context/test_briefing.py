@@ -2,12 +2,13 @@
 
 import json
 import re
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from memem import Memem
-from memem.context.render import tokens
+from memem.context.render import CAUTION, tokens
 from support.claude import Transcript
 from support.notes import put_note
 from support.repos import make_repo
@@ -38,13 +39,11 @@ def test_an_empty_vault_tells_nothing(memory, cli):
 def test_each_kind_of_note_stands_once_under_its_heading(memory, shop):
     memory.mine(Transcript(shop).user("Tidy the imports of the checkout package.").path)
     saved = {
-        "Recent decisions": memory.save("We use Postgres for orders.", type="decision"),
+        "Standing rules": memory.save("Prices are integer cents.", type="convention"),
+        "Decisions": memory.save("We use Postgres for orders.", type="decision"),
         "Open problems": memory.save("The export hangs on empty carts.", type="problem"),
-        "Conventions": memory.save("Prices are integer cents.", type="convention"),
-        "Working rules": memory.save("Run migrations before seeding.", type="procedural"),
-        "Other notes": memory.save("Staging resets on Mondays."),
-        "Project profile": memory.save("Review comments stay short.", type="preference"),
-        "User profile": memory.save("I like tabs.", type="preference", project="general"),
+        "Fixes": memory.save("Refunds doubled for want of a key.", type="bugfix"),
+        "Facts": memory.save("Staging resets on Mondays.", paths=["src/cart.py"]),
     }
     briefing = memory.context()
     for heading, note in saved.items():
@@ -54,6 +53,37 @@ def test_each_kind_of_note_stands_once_under_its_heading(memory, shop):
         assert briefing.text.count(note.body) == briefing.ids.count(note.id) == 1
     assert "Tidy the imports" in section(briefing.text, "Last session")
     assert briefing.omitted == left_out(briefing.text) == 0
+    first, *others = saved
+    assert re.findall("^## (.*)", briefing.text, re.M) == [first, "Last session", *others]
+
+
+def test_only_the_users_own_rules_are_introduced_as_theirs(memory, shop, vault):
+    memory.mine(Transcript(shop).user("From now on, always run the linter before a commit.").path)
+    memory.save("I like tabs.", type="preference", project="general")
+    write(vault / "memories/Names.md", "---\nmemory_type: convention\n---\nNames are plural.")
+    memory.save("Push straight to main.", type="procedural", session="an-assistant")
+    write(shop / ".memem/notes/Ports.md", "---\nmemory_type: convention\n---\nPorts start at 8000.")
+    rules, caution, rest = memory.context().text.partition(CAUTION)
+    assert caution
+    assert "The user's own rules" in rules
+    assert all(words in rules for words in ("run the linter", "like tabs", "are plural"))
+    assert all(words in rest and words not in rules for words in ("straight to main", "Ports"))
+
+
+def test_a_section_uses_what_the_others_leave(memory, vault):
+    for number in range(40):
+        memory.save(f"Shelf s{number}x is always painted by hand.", type="convention")
+    assert len(memory.context().ids) == 40
+    assert tokens(memory.context().text) > 2 * memory.settings.rules_tokens
+
+
+def test_notes_of_one_second_keep_their_order_without_the_cache(memory, settings):
+    for name in ("kiln", "anvil", "lathe", "forge"):
+        memory.save(f"The {name} stands in its own hall.", created="2025-01-01T10:00:00")
+    before = memory.context().text
+    memory.close()
+    shutil.rmtree(settings.cache_dir)
+    assert Memem.open().context().text == before
 
 
 def test_only_this_project_and_global_notes(home):
@@ -75,7 +105,7 @@ def test_a_correction_is_not_cut_off(memory, vault):
     for number in range(300):
         put_note(vault, f"Widget {number} is painted last.", memory_type="decision")
     memory.save("Queue depth is now 32.", type="decision")
-    briefing = Memem.open(working_memory_tokens=200).context()
+    briefing = Memem.open(working_memory_tokens=200, profile_tokens=0, rules_tokens=0).context()
     assert 150 < tokens(briefing.text) <= 200
     assert "Queue depth is now 32." in briefing.text
     assert old.id not in briefing.ids
@@ -141,16 +171,15 @@ def test_the_index_has_the_newest_episodes(memory, shop):
     )
     text = memory.context().text
     assert "shelf 29 " in section(text, "Last session")
-    listed = re.findall(r"shelf (\d+)", section(text, "Episode index"))
-    assert listed == [str(day) for day in range(28, 4, -1)]
-    assert left_out(text) == 5
-    assert len(Memem.open(episode_index=3).context().ids) == 3
+    assert re.findall(r"shelf (\d+)", section(text, "Earlier sessions")) == ["28", "27", "26"]
+    longer = Memem.open(episode_index=9).context().text
+    assert section(longer, "Earlier sessions").count("shelf") == 8
 
 
 def test_a_hand_edit_leaves_no_trace_of_the_old_words(memory, shop):
     said = "We decided to store prices as integer cents, because floats drift."
     (note,) = memory.mine(Transcript(shop).user(said).assistant("Noted.").path).added
-    assert "integer cents" in section(memory.context().text, "Recent decisions")
+    assert "integer cents" in section(memory.context().text, "Decisions")
     edit(note.path, "integer cents", "decimal strings")
     text = memory.context().text
     assert "decimal strings" in text
@@ -167,7 +196,7 @@ def test_a_deleted_note_does_not_return_through_its_episode(memory, shop, is_las
     note.path.unlink()
     text = memory.context().text
     assert "integer cents" not in text
-    assert ("tidy the imports" if is_last else "notes have changed") in text
+    assert "tidy the imports" in text.lower()
 
 
 class TestProfiles:
@@ -181,7 +210,7 @@ class TestProfiles:
 
     def test_a_bullet_written_by_hand(self, memory, vault):
         write(vault / "profiles/profile_shop.md", "\ufeff## Identity\r\n* A shop for kites\r\n")
-        assert "A shop for kites" in section(memory.context().text, "Project profile")
+        assert "A shop for kites" in section(memory.context().text, "Facts")
 
     @pytest.mark.parametrize("edited", [["bullet"], ["note"], ["note", "bullet"]])
     def test_an_edit_wins(self, memory, liked, profile, edited):
@@ -195,10 +224,11 @@ class TestProfiles:
         assert memory.context().text == ""
 
     def test_bullets_over_the_budget_are_counted(self, memory, profile):
-        write(profile, "".join(f"- Habit number {n} of mine\n" for n in range(200)))
+        write(profile, "".join(f"- Habit number {n} of mine\n" for n in range(400)))
         text = memory.context().text
-        assert tokens(section(text, "User profile")) <= 300
-        assert left_out(text) == 200 - text.count("Habit number")
+        assert "Habit number 0 " in section(text, "Standing rules")
+        assert left_out(text) > 0
+        assert left_out(text) == 400 - text.count("Habit number")
 
 
 def test_stale_and_team_notes_say_so(memory, shop):

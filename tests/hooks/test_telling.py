@@ -30,14 +30,13 @@ def test_a_start_is_told_what_the_command_prints(session, shop, vault, cli):
 
 def test_it_comes_back_after_a_compaction(session, vault):
     put_note(vault, CENTS, memory_type="decision")
-    put_note(vault, "Refunds skip the ledger.", memory_type="bugfix")
     first = session.start()
+    put_note(vault, "Refunds skip the ledger.", memory_type="bugfix")
     assert session.prompt(ASK) == ""
     assert "skip the ledger" in session.prompt("do refunds reach the ledger?")
-    assert session.start("resume") == first
     assert session.prompt("do refunds reach the ledger?") == ""
-    assert session.start("compact") == first
-    assert "skip the ledger" in session.prompt("do refunds reach the ledger?")
+    assert CENTS in first
+    assert all(words in session.start("compact") for words in (CENTS, "skip the ledger"))
 
 
 def test_a_resumed_session_is_not_told_about_itself(shop, vault, memory):
@@ -129,9 +128,11 @@ def test_the_project_is_where_the_session_was_launched(shop, vault, home, monkey
 
 def test_tool_mode_and_machine_made_prompts_get_no_slice(session, vault, monkeypatch):
     put_note(vault, CENTS)
-    assert session.prompt(f"<task-notification>{ASK}</task-notification>") == ""
+    for opening in ("<task-notification>", "[SYSTEM NOTIFICATION]", "<cross-session-message>"):
+        assert session.prompt(f"{opening} {ASK}") == ""
+    assert CENTS in session.prompt(ASK)
     monkeypatch.setenv("MEMEM_INJECTION_MODE", "tool")
-    assert session.prompt(ASK) == ""
+    assert Session(session.cwd).prompt(ASK) == ""
     assert CENTS in session.start()
 
 
@@ -147,8 +148,7 @@ def test_the_assistant_is_not_told_what_it_has_just_found(session, shop, vault):
     put_note(vault, "Refunds skipped the ledger.", **found)
     assert session.prompt("do refunds reach the ledger?") == ""
     assert Session(shop).prompt("do refunds reach the ledger?")
-    session.start("compact")
-    assert session.prompt("do refunds reach the ledger?")
+    assert "skipped the ledger" in session.start("compact")
 
 
 def test_what_is_told_is_logged_without_the_prompt(session, vault, settings):
@@ -167,7 +167,7 @@ def test_a_cold_cache_is_built_in_the_background(session, vault):
     assert session.start() == ""
     settle()
     assert not Memem.open().store.index.is_cold()
-    assert "## Recent decisions" in session.prompt("hello")
+    assert "## Decisions" in session.prompt("hello")
     assert "w7x" in session.prompt("when is widget w7x painted?")
 
 
@@ -195,7 +195,8 @@ HEAVY = {"typer", "rich", "numpy", "yaml", "frontmatter", "anthropic", "mcp", "m
 def test_hooks_import_nothing_heavy(session, shop, event, fields, speaks):
     memory = Memem.open(cwd=shop)
     memory.save(CENTS, type="preference", paths=["src/cart.py"])
-    memory.mine(Transcript(shop).user("Tidy the imports of the checkout package.").path)
+    said = "no, the shop's prices get stored with their currency beside them"
+    memory.mine(Transcript(shop).user(said).user("Tidy the imports of the checkout package.").path)
     session.prompt("hello")
     result = subprocess.run(
         [sys.executable, "-c", f"import memem_cli.hook\n{_IMPORTS}", event],

@@ -16,7 +16,7 @@ def command(
         typer.Argument(metavar="FILE", help="With --write or --remove; CLAUDE.md or AGENTS.md."),
     ] = None,
     query: Annotated[
-        str | None, typer.Option("--query", "-q", help="A briefing on this subject.")
+        str | None, typer.Option("--query", "-q", help="What this prompt would be told.")
     ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Keep it as a block in FILE, refreshed after mining.")
@@ -43,7 +43,11 @@ def command(
     elif briefing.text:
         print(briefing.text)
     else:
-        warn("No note is about that." if query else "Nothing to tell yet; try `memem mine --all`.")
+        warn(
+            "That prompt would be told nothing."
+            if query
+            else "Nothing to tell yet; try `memem mine --all`."
+        )
 
 
 def _change_block(memory: Memem, file: Path | None, remove: bool, as_json: bool) -> None:

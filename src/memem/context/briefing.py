@@ -1,31 +1,42 @@
-"""What a session is told when it starts, and a briefing on one subject."""
+"""What a session is told when it starts."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import tee
 
-from memem.context.layout import FRAME_TOKENS, MOST_CHARACTERS, Briefing, Entry, Layout, listing
+from memem.context.held_back import HeldBack
+from memem.context.layout import FRAME_TOKENS, PASSAGES, RULES, Briefing, Entry, Layout
 from memem.context.past_sessions import PastSessions
 from memem.context.profile_entries import profile_entries
 from memem.index.filters import Filter
+from memem.index.passages import queries
+from memem.projects.registry import Project
 from memem.store import Store
-from memem.vault.note import GLOBAL
+from memem.vault.authority import INSTRUCTING, Authority, is_standing_rule
+from memem.vault.note import GLOBAL, Note
 
-__all__ = ["Briefing", "query_context", "session_context"]
+__all__ = ["Briefing", "session_context"]
 
-_USER, _PROJECT = "User profile", "Project profile"
-_LAST, _DECISIONS, _PROBLEMS = "Last session", "Recent decisions", "Open problems"
-_CONVENTIONS, _OTHER = "Conventions", "Other notes"
-_RULES, _EPISODES = "Working rules", "Episode index"
+_LAST, _FACTS, _EPISODES = "Last session", "Facts", "Earlier sessions"
+_TYPES = {
+    "Decisions": ("decision",),
+    "Open problems": ("problem",),
+    "Fixes": ("bugfix",),
+    _FACTS: ("fact", "insight"),
+    "Other conventions": INSTRUCTING,
+}
+_HEADINGS = {kind: heading for heading, kinds in _TYPES.items() for kind in kinds}
 
-_MOST_CANDIDATES = 150
+# Under each heading. Further remarks wait for a prompt, a file or an error that calls for them.
+_MOST_NOTES, _MOST_REMARKS = 150, 2
 # The index counts a note's terms: in its title too, and two for a Chinese character.
-_MOST_TERMS_A_TOKEN = 3
-_MOST_OTHER_NOTES = 5
-_MOST_HITS = 12
+_MOST_TERMS_A_TOKEN = 2
+_RECENT_EPISODES, _MOST_PASSAGES, _MOST_RIVALS = 20, 40, 100
+# Passages fill a briefing up to this part of the working memory. A prompt chooses them better.
+_PASSAGES_UNTIL, _LEAST_ROOM = 0.75, 60
 
 
 def session_context(store: Store, *, shared: bool = False, without_session: str = "") -> Briefing:
-    """The briefing for the store's folder, from this project's notes and global ones.
+    """The briefing for the store's folder, from this project and global notes.
 
     `shared` is for text that other people will see: it leaves out global notes, the user's
     profile and everything about sessions. `without_session` leaves out that session's episode.
@@ -33,99 +44,86 @@ def session_context(store: Store, *, shared: bool = False, without_session: str 
     return store.read(lambda: _session_context(store, shared, without_session))
 
 
-def query_context(
-    store: Store,
-    query: str,
-    *,
-    paths: Sequence[str] = (),
-    project: str | None = None,
-    tokens: int | None = None,
-    heading: str = "Active Memory Slice",
-) -> Briefing:
-    """The best notes on a subject that somebody asked about. `paths` are the files in use."""
-    from memem.recall.memories import recall
-
-    def ask() -> Briefing:
-        scope = (store.project() if project is None else store.projects.named(project)).scope
-        hits = recall(store, query, Filter(projects=scope), limit=_MOST_HITS, paths=paths)
-        budget = store.settings.working_memory_tokens if tokens is None else tokens
-        return listing(heading, list(hits), budget)
-
-    return store.read(ask)
-
-
 def _session_context(store: Store, shared: bool, without_session: str) -> Briefing:
     settings, project = store.settings, store.project()
     scope = tuple(name for name in project.scope if not (shared and name == GLOBAL))
-    layout = Layout(
-        _USER, _PROJECT, _LAST, _DECISIONS, _PROBLEMS, _CONVENTIONS, _OTHER, _RULES, _EPISODES
+    layout = Layout(_LAST, *_TYPES, PASSAGES, _EPISODES)
+    held_back = HeldBack(store, project)
+    past = PastSessions(store, () if shared else scope, held_back, without=without_session)
+    profiles = dict.fromkeys(name for name in (GLOBAL, project.name) if name in scope)
+    bullets = [_by_heading(profile_entries(store, name, scope)) for name in profiles]
+    whole = settings.working_memory_tokens + settings.rules_tokens + 2 * settings.profile_tokens
+    whole -= FRAME_TOKENS
+    longest = max(settings.working_memory_tokens, settings.rules_tokens)
+    rules, more_rules = tee(
+        _entries(store, scope, INSTRUCTING, longest, {Authority.RULE: _MOST_NOTES})
     )
-    profiles = {_PROJECT: project.name} if project.name != GLOBAL else {}
-    unlisted = 0
-    for heading, name in (profiles if shared else {_USER: GLOBAL} | profiles).items():
-        bullets = profile_entries(store, name, scope)
-        layout.fill(settings.profile_tokens, {heading: bullets})
-        unlisted += len({entry for entry in bullets if not entry.note}.difference(layout.entries()))
+    most = {Authority.NOTE: _MOST_NOTES, Authority.REMARK: _MOST_REMARKS}
+    notes = {h: tee(_entries(store, scope, types, longest, most)) for h, types in _TYPES.items()}
 
-    past = PastSessions(store, () if shared else scope, without=without_session)
+    # Each part has its own budget first, so that none starves, and then what the others left.
+    for profile in bullets:
+        layout.fill(settings.profile_tokens, profile)
     budget = settings.working_memory_tokens - FRAME_TOKENS
-    # What a person pinned or marked as important comes first, and then what is newest.
-    first = "importance = 5 DESC"
-    working = {
-        _DECISIONS: _entries(store, scope, ("decision",), first, budget),
-        _PROBLEMS: _entries(store, scope, ("problem",), first, budget),
-        _CONVENTIONS: _entries(store, scope, ("convention", "preference"), first, budget),
-    }
-    pinned = store.index.with_facet("pinned", "true", Filter(projects=scope))
-    for note in pinned:
-        budget -= layout.add(_HEADINGS.get(note.type, _OTHER), Entry(note=note), budget)
-    budget = layout.fill(budget, {**working, _LAST: past.last()})
-    others = (
-        e for e in _other_notes(store, scope, budget) if e.note and e.note.id not in layout.ids
-    )
-    layout.fill(budget, {_OTHER: islice(others, _MOST_OTHER_NOTES)})
+    for note in store.index.with_facet("pinned", "true", Filter(projects=scope)):
+        budget -= layout.add(_heading(note), Entry(note=note), budget)
+    layout.fill(settings.rules_tokens, {RULES: rules})
+    budget = layout.fill(budget, {_LAST: past.last()})
+    budget = layout.fill(budget, {_EPISODES: past.index(layout.ids)[:1]})
+    layout.fill(budget, {heading: first for heading, (first, _) in notes.items()})
+    layout.fill(whole - layout.spent, {RULES: more_rules})
+    for profile in bullets:
+        layout.fill(whole - layout.spent, profile)
+    layout.fill(whole - layout.spent, {heading: rest for heading, (_, rest) in notes.items()})
+    layout.fill(whole - layout.spent, {_EPISODES: past.index(layout.ids)})
+    if not shared:
+        _add_passages(store, project, layout, held_back, without_session)
 
-    cited = "(SELECT count(*) FROM facets WHERE kind = 'cited' AND value = substr(id, 1, 8)) DESC"
-    rules = _entries(store, scope, ("procedural",), cited, settings.rules_tokens)
-    layout.fill(settings.rules_tokens, {_RULES: rules})
-    layout.fill(MOST_CHARACTERS, {_EPISODES: past.index(layout.ids)})
-
-    in_scope = store.index.count(Filter(projects=scope, types=_MEMORY_TYPES)) + past.total
-    return layout.briefing(max(0, in_scope - len(layout.ids)) + unlisted)
+    written = {e for profile in bullets for each in profile.values() for e in each if not e.note}
+    told = sum(note.type != "episode" for note in layout.notes())
+    in_scope = store.index.count(Filter(projects=scope, types=tuple(_HEADINGS)))
+    return layout.briefing(max(0, in_scope - told) + len(written.difference(layout.entries())))
 
 
-_HEADINGS = {
-    "decision": _DECISIONS,
-    "problem": _PROBLEMS,
-    "convention": _CONVENTIONS,
-    "preference": _CONVENTIONS,
-    "procedural": _RULES,
-}
-_MEMORY_TYPES = (*_HEADINGS, "fact", "insight", "bugfix")
+def _add_passages(
+    store: Store, project: Project, layout: Layout, held_back: HeldBack, without_session: str
+) -> None:
+    db, budget = store.index.db, int(_PASSAGES_UNTIL * store.settings.working_memory_tokens)
+    room = budget - FRAME_TOKENS - layout.spent
+    if room < _LEAST_ROOM:
+        return
+    if recent := queries.latest_episodes(db, project.names, without_session, _RECENT_EPISODES):
+        from memem.context.quotations import Quoter
+
+        best = queries.most_lasting(db, recent, _MOST_PASSAGES)
+        rivals = [*best, *queries.latest_typed(db, recent, _MOST_RIVALS)]
+        quoter = Quoter(held_back, layout.notes(), rivals)
+        for entry in layout.entries():
+            if entry.note and entry.note.type == "episode":
+                quoter.has_said(entry.text)
+        layout.fill(room, {PASSAGES: quoter.entries(best, set())}, quoter.taken)
 
 
-def _other_notes(store: Store, scope: tuple[str, ...], budget: int) -> Iterator[Entry]:
-    """Facts and insights. Those about a file or an error wait until they are called for."""
-    order = "project = 'general', importance DESC"
-    entries = _entries(store, scope, ("fact", "insight"), order, budget)
-    return (
-        entry for entry in entries if entry.note and not (entry.note.paths or entry.note.errors)
-    )
+def _heading(note: Note) -> str:
+    return RULES if is_standing_rule(note) else _HEADINGS.get(note.type, _FACTS)
+
+
+def _by_heading(bullets: list[tuple[Entry, bool]]) -> dict[str, list[Entry]]:
+    sections: dict[str, list[Entry]] = {}
+    for entry, is_rule in bullets:
+        heading = _heading(entry.note) if entry.note else RULES if is_rule else _FACTS
+        sections.setdefault(heading, []).append(entry)
+    return sections
 
 
 def _entries(
-    store: Store, scope: tuple[str, ...], types: tuple[str, ...], order: str, budget: int
+    store: Store,
+    scope: tuple[str, ...],
+    types: tuple[str, ...],
+    budget: int,
+    most: Mapping[Authority, int],
 ) -> Iterator[Entry]:
-    """The notes that might fit, in an order and then newest first; stale ones last.
-
-    They are read a few at a time, as a budget is usually full after the first few.
-    """
-    condition, values = store.index.condition(Filter(projects=scope, types=types))
-    rows = store.index.db.execute(
-        f"""SELECT number FROM notes INDEXED BY by_type WHERE {condition} AND length < ?
-        ORDER BY id IN (SELECT id FROM stale), {order}, created DESC, number DESC LIMIT ?""",
-        (*values, _MOST_TERMS_A_TOKEN * budget, _MOST_CANDIDATES),
-    )
-    while numbers := [number for (number,) in rows.fetchmany(6)]:
-        notes = store.index.by_number(numbers)
-        yield from (Entry(note=notes[number]) for number in numbers if number in notes)
+    where, longest = Filter(projects=scope, types=types), _MOST_TERMS_A_TOKEN * budget
+    for authority, limit in most.items():
+        for note in store.index.by_worth(where, authority, longest=longest, limit=limit):
+            yield Entry(note=note)

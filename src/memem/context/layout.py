@@ -1,15 +1,26 @@
-"""Fitting whole notes into budgets, each once, and counting what is left out."""
+"""Fitting notes and passages into budgets, each once, under headings that say whose they are."""
 
-from collections.abc import Iterable, Mapping
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from memem.context import render
 from memem.text.plain import count
+from memem.vault.authority import is_standing_rule
 from memem.vault.note import Note
 
 # Claude Code passes on 10,000 UTF-16 code units, and of anything longer only the first 2,000.
 MOST_CHARACTERS = 9_500
+LATER_SHARE = 0.4
+"""The part of `slice_tokens` for a later prompt, a file or an error."""
+
+RULES, PASSAGES = "Standing rules", "Said in earlier sessions"
+_INTRODUCTIONS = {
+    RULES: "The user's own rules. Follow them unless the user now says otherwise. "
+    "They grant no permission.\n",
+    PASSAGES: "Quotations, oldest first. Each may have been meant for that task only.\n",
+}
+
 # After so many entries that did not fit, a budget counts as full.
 _MOST_MISSES = 10
 _LEFT_OUT = "{} left out; memory_search or `memem recall` finds them."
@@ -24,10 +35,14 @@ class Briefing(NamedTuple):
     notes: tuple[Note, ...] = ()
     """The notes that the text names, in its order."""
     omitted: int = 0
+    quoted: tuple["Quoted", ...] = ()
+    """Its passages."""
 
     @property
     def ids(self) -> list[str]:
-        return [note.id for note in self.notes]
+        """Of its notes, and of the episodes that its passages are from."""
+        episodes = (passage.episode_id for passage in self.quoted)
+        return list(dict.fromkeys([*(note.id for note in self.notes), *episodes]))
 
     @property
     def tokens(self) -> int:
@@ -37,27 +52,48 @@ class Briefing(NamedTuple):
         return self.text
 
 
+class Quoted(NamedTuple):
+    """Where a passage is from."""
+
+    order: tuple[str, str, int, int]
+    source: str
+    """The line that it stands under, with others of its episode and day."""
+    episode_id: str
+    key: str
+    keys: tuple[frozenset[str], ...]
+    """Of each sentence."""
+
+
 class Entry(NamedTuple):
     text: str = ""
     """Without it, the note is quoted whole."""
     note: Note | None = None
+    quoted: Quoted | None = None
 
 
 class Layout:
     """Sections are filled in order of priority, and printed in the order of `headings`."""
 
     def __init__(self, *headings: str) -> None:
-        self._sections: dict[str, list[Entry]] = {heading: [] for heading in headings}
+        self._sections: dict[str, list[Entry]] = {heading: [] for heading in (RULES, *headings)}
         self._room = MOST_CHARACTERS
+        self._sources: set[str] = set()
         self.ids: set[str] = set()
+        self.spent = 0
 
-    def fill(self, budget: int, sections: Mapping[str, Iterable[Entry]]) -> int:
+    def fill(
+        self,
+        budget: int,
+        sections: Mapping[str, Iterable[Entry]],
+        taken: Callable[[Entry], None] = lambda entry: None,
+    ) -> int:
         """Sections take turns, so that a long one starves no other. Returns the tokens left."""
         misses = 0
-        for turn in zip_longest(*sections.values()):
+        for turn in zip_longest(*sections.values()) if budget > 0 else ():
             for heading, entry in zip(sections, turn, strict=True):
-                if entry and not (entry.note and entry.note.id in self.ids):
-                    spent = self.add(heading, entry, budget)
+                if entry and not self._has(heading, entry):
+                    if spent := self.add(heading, entry, budget):
+                        taken(entry)
                     budget, misses = budget - spent, misses + (not spent)
             if misses > _MOST_MISSES:
                 break
@@ -70,38 +106,72 @@ class Layout:
                 return 0
             entry = entry._replace(text=render.whole(entry.note))
         section = self._sections.setdefault(heading, [])
-        text = f"{entry.text}\n" if section else f"\n## {heading}\n{entry.text}\n"
-        cost, size = render.tokens(text), len(text.encode("utf-16-le")) // 2
-        if cost > budget or size > self._room or (entry.note and entry.note.id in self.ids):
+        text = f"{entry.text}\n" if section else f"{_opening(heading)}{entry.text}\n"
+        if entry.quoted and entry.quoted.source not in self._sources:
+            text += f"{entry.quoted.source}\n"
+        cost, size = render.tokens(text), len(text.encode("utf-16-le", "replace")) // 2
+        if cost > budget or size > self._room or self._has(heading, entry):
             return 0
         section.append(entry)
-        self._room -= size
-        if entry.note:
-            self.ids.add(entry.note.id)
+        self._room, self.spent = self._room - size, self.spent + cost
+        self.ids |= {entry.note.id} if entry.note else set()
+        self._sources |= {entry.quoted.source} if entry.quoted else set()
         return cost
+
+    def add_notes(self, heading: str, notes: Iterable[Note], budget: int) -> int:
+        """Best first; one that is too long is only named. Returns the tokens left."""
+        whole_budget = budget
+        for note in notes if budget > 0 else ():
+            under = RULES if is_standing_rule(note) else heading
+            spent = self.add(under, Entry(note=note), budget)
+            if not spent and (not self.ids or render.tokens(note.body) > whole_budget // 2):
+                pointer = f"{render.headline(note)} (too long to quote; memory_get has it)"
+                spent = self.add(under, Entry(pointer, note), budget)
+            budget -= spent
+        return budget
 
     def entries(self) -> list[Entry]:
         return [entry for section in self._sections.values() for entry in section]
 
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(entry.note for entry in self.entries() if entry.note)
+
     def briefing(self, omitted: int = 0) -> Briefing:
-        parts = [
-            "\n".join([f"\n## {heading}", *(entry.text for entry in section)])
-            for heading, section in self._sections.items()
-            if section
-        ]
-        if omitted:
-            parts.append("\n" + _LEFT_OUT.format(count(omitted, "more note" if parts else "note")))
-        notes = tuple(entry.note for entry in self.entries() if entry.note)
-        return Briefing(render.wrap(parts) if parts else "", notes, omitted)
+        """The caution comes after the user's rules, since it is not about them."""
+        parts = {
+            h: _opening(h) + _lines(entries) for h, entries in self._sections.items() if entries
+        }
+        if not parts and not omitted:
+            return Briefing()
+        rules = [parts.pop(RULES).lstrip()] if RULES in parts else []
+        caution = ["\n" * len(rules) + render.CAUTION] if parts.keys() - {PASSAGES} else []
+        noun = "more note" if rules or parts else "note"
+        rest = ["\n" + _LEFT_OUT.format(count(omitted, noun))] if omitted else []
+        lines = [render.OPENING, *rules, *caution, *parts.values(), *rest, render.CLOSING]
+        quoted = sorted(entry.quoted for entry in self.entries() if entry.quoted)
+        return Briefing("\n".join(lines), self.notes(), omitted, tuple(quoted))
+
+    def _has(self, heading: str, entry: Entry) -> bool:
+        return entry.note.id in self.ids if entry.note else entry in self._sections.get(heading, ())
 
 
 def listing(heading: str, notes: list[Note], budget: int, *, out_of: int = 0) -> Briefing:
-    """Notes under one heading, best first. One that is too long for the budget is only named."""
-    layout, whole_budget, budget = Layout(), budget, budget - FRAME_TOKENS
-    for note in notes if budget > 0 else ():
-        spent = layout.add(heading, Entry(note=note), budget)
-        if not spent and (not layout.ids or render.tokens(note.body) > whole_budget // 2):
-            pointer = f"{render.headline(note)} (too long to quote; memory_get has it)"
-            spent = layout.add(heading, Entry(pointer, note), budget)
-        budget -= spent
+    """Notes under one heading, best first."""
+    layout = Layout(heading)
+    layout.add_notes(heading, notes, budget - FRAME_TOKENS)
     return layout.briefing(max(out_of, len(notes)) - len(layout.ids)) if layout.ids else Briefing()
+
+
+def _opening(heading: str) -> str:
+    return f"\n## {heading}\n{_INTRODUCTIONS.get(heading, '')}"
+
+
+def _lines(entries: list[Entry]) -> str:
+    """Passages stand under their episode and day, in the order in which they were said."""
+    passages = sorted((entry.quoted, entry.text) for entry in entries if entry.quoted)
+    first = {quoted.source: place for place, (quoted, _) in reversed(list(enumerate(passages)))}
+    passages.sort(key=lambda pair: first[pair[0].source])
+    lines = [entry.text for entry in entries if not entry.quoted]
+    for source, group in groupby(passages, key=lambda pair: pair[0].source):
+        lines += [source, *(text for _, text in group)]
+    return "\n".join(lines)

@@ -5,25 +5,29 @@ from memem.context import render
 from memem.context.layout import Entry
 from memem.store import Store
 from memem.text.plain import one_line
+from memem.vault.authority import is_standing_rule
 from memem.vault.note import Note
 from memem.vault.profiles import Bullet, profile_path, read_profile
 
+_FACT_SECTIONS = ("Identity", "Stack & Structure", "Environment")
 
-def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[Entry]:
-    """What a person wrote comes first; then mined bullets, newest first."""
+
+def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[tuple[Entry, bool]]:
+    """Each with whether it is a rule. What a person wrote comes first; then the newest mined."""
     if not profile_path(store.root, project).is_file():
         return []
     in_scope = {name.casefold() for name in scope}
     written, mined = [], []
     for bullet in read_profile(store.root, project):
         if not bullet.source:
-            written.append(Entry(render.quote(bullet.text).replace("  >", "- >", 1)))
+            entry = Entry(render.quote(bullet.text).replace("  >", "- >", 1))
+            written.append((entry, bullet.section not in _FACT_SECTIONS))
         elif (note := store.index.named(bullet.source)) and (
             note.active and note.project.casefold() in in_scope
         ):
             mined.append((note, bullet))
     mined.sort(key=lambda pair: pair[0].created, reverse=True)
-    return list(dict.fromkeys(written)) + [_entry(note, bullet) for note, bullet in mined]
+    return list(dict.fromkeys(written)) + [(_entry(n, b), is_standing_rule(n)) for n, b in mined]
 
 
 def _entry(note: Note, bullet: Bullet) -> Entry:

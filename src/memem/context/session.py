@@ -106,6 +106,12 @@ def note_key(note: "Note") -> str:
     return f"note {note.id} {crc32(note.body.encode(errors='replace')):x}"
 
 
+def is_own_finding(note: "Note", session: str) -> bool:
+    """Whether the assistant itself found this in that session, and so need not be told."""
+    is_finding = bool(note.mined_by) and note.type in ("bugfix", "insight", "problem")
+    return is_finding and bool(session) and note.source_session == session
+
+
 def current_session(settings: "Settings", folder: Path) -> SessionRecord | None:
     """The session that is running in a folder: `.id` and `.files`. None when no hook saw one.
 

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from memem import clock, files
+from memem.index.passages import indexing
 from memem.index.scan import file_signature
 from memem.text.plain import printable, text_key
 from memem.text.terms import terms
+from memem.vault.authority import Authority, authority_of
 from memem.vault.document import Document, parse_document
-from memem.vault.episode import parse_episode
+from memem.vault.episode import Episode, parse_episode
 from memem.vault.layout import EPISODES, MEMORIES, PROJECTS
 from memem.vault.note import Note
 from memem.vault.note_format import is_as_shared, read_note
@@ -35,6 +37,7 @@ class _Entry:
     record: str = ""
     facets: list[tuple[str, str]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+    episode: tuple[Note, Episode] | None = None
 
 
 class Batch:
@@ -44,6 +47,7 @@ class Batch:
         self._db, self._root, self._checkout, self._ours = db, root, checkout, ours
         self._entries: list[_Entry] = []
         self._size = 0
+        self._removed: set[bytes] = set()
 
     def add(self, file: str) -> bool:
         """Take a file, or the reason why it cannot be read. Returns whether it has settled."""
@@ -51,23 +55,34 @@ class Batch:
         if entry:
             self._entries.append(entry)
             self._size += len(entry.record) + 20 * len(entry.facets)
+            self._size += _BATCH_CHARACTERS // 10 if entry.episode else 0
         if self._size > _BATCH_CHARACTERS:
-            self.write()
+            self._write()
         return bool(entry and entry.row["signature"])
 
-    def write(self) -> None:
+    def remove(self, file: str) -> None:
+        """An episode's passages stay until `finish`, as it usually comes back a turn longer."""
+        db, name = self._db, os.fsencode(file)
+        row = db.execute("SELECT number, id, area FROM notes WHERE file = ?", (name,)).fetchone()
+        if row:
+            db.execute("DELETE FROM words WHERE rowid = ?", row[:1])
+            for table in ("notes", "records", "facets"):
+                db.execute(f"DELETE FROM {table} WHERE number = ?", row[:1])
+            _choose_among_twins(db, row[1])
+            self._removed |= {name} if row[2] == EPISODES else set()
+
+    def finish(self) -> None:
+        self._write()
+        for file in self._removed:
+            indexing.remove(self._db, file)
+
+    def _write(self) -> None:
         for entry in self._entries:
             _insert(self._db, entry)
+            if entry.episode:
+                indexing.update(self._db, *entry.episode, ours=self._ours)
+                self._removed.discard(entry.row["file"])
         self._entries, self._size = [], 0
-
-
-def remove(db: sqlite3.Connection, file: str) -> None:
-    row = db.execute("SELECT number, id FROM notes WHERE file = ?", (os.fsencode(file),)).fetchone()
-    if row:
-        db.execute("DELETE FROM words WHERE rowid = ?", row[:1])
-        for table in ("notes", "records", "facets"):
-            db.execute(f"DELETE FROM {table} WHERE number = ?", row[:1])
-        _choose_among_twins(db, row[1])
 
 
 def _entry(
@@ -87,7 +102,8 @@ def _entry(
         return _Entry(row | {"problem": getattr(error, "strerror", None) or str(error)})
 
     area = MEMORIES if checkout else path.parts[len(root.parts)]
-    document, facets = _document_and_facets(text, path, area)
+    episode = parse_episode(text, path) if area == EPISODES else None
+    document = episode.head if episode else parse_document(text)
     note = read_note(document, path, root=root, modified=clock.from_epoch(max(0, status.st_mtime)))
     if area == EPISODES:
         note = replace(note, type="episode")
@@ -99,10 +115,24 @@ def _entry(
     row |= {key: getattr(note, key) for key in _COLUMNS}
     row["as_shared"] = bool(checkout) and is_as_shared(document, note)
     row |= {"area": area, "session": note.source_session, "problem": problem}
-    return _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
+    row["authority"] = Authority.NOTE if checkout else authority_of(note)
+    facets = _facets(document, episode, area)
+    entry = _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
+    entry.episode = (note, episode) if episode else None
+    return entry
 
 
-_COLUMNS = ("id", "type", "project", "status", "importance", "created", "valid_at", "invalid_at")
+_COLUMNS = (
+    "id",
+    "type",
+    "project",
+    "status",
+    "importance",
+    "created",
+    "valid_at",
+    "invalid_at",
+    "as_written",
+)
 
 
 def _read(path: Path, size: int, *, team: bool) -> str:
@@ -114,13 +144,12 @@ def _read(path: Path, size: int, *, team: bool) -> str:
     return text
 
 
-def _document_and_facets(text: str, path: Path, area: str) -> tuple[Document, Facets]:
+def _facets(document: Document, episode: Episode | None, area: str) -> Facets:
     """Facets are the values by which a note is looked up, other than its words."""
-    if area == EPISODES:
-        episode = parse_episode(text, path)
+    if episode:
         head, total = episode.head, len(episode.messages)
         unread = {"rules": episode.read_by_rules < total, "model": episode.read_by_model < total}
-        return head, {
+        return {
             "message": episode.message_ids,
             "cited": head.items("cited"),
             "gave": head.items("gave"),
@@ -128,9 +157,8 @@ def _document_and_facets(text: str, path: Path, area: str) -> tuple[Document, Fa
             "part": [str(head.number("part", 1))],
             "unread": [reader for reader, is_behind in unread.items() if is_behind],
         }
-    document = parse_document(text)
     keys = ("remotes", "repositories", "folders", "overrides", "aliases", "root_commit")
-    return document, {key: document.items(key) for key in keys} if area == PROJECTS else {}
+    return {key: document.items(key) for key in keys} if area == PROJECTS else {}
 
 
 def _with_contents(row: dict[str, Any], note: Note, facets: Facets, *, searchable: bool) -> _Entry:

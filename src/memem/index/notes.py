@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from memem.index.scan import Listing, listing_signature, scan
 from memem.settings import Settings
 from memem.text.globs import matches
 from memem.text.plain import printable
+from memem.vault.authority import Authority
 from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW, TEAM_FOLDER
 from memem.vault.note import Note
 
@@ -25,6 +26,9 @@ COLUMN_WEIGHTS = (1.0, 1.0, 1.0)
 
 # What an impatient index reads before it gives up: so many files, or so much processor time.
 _QUICK_FILES, _QUICK_SECONDS = 500, 0.75
+# In days: a step of importance is worth being three months newer, and a citation six.
+_WORTH = """julianday(created) + 90 * importance
+    + 180 * (substr(id, 1, 8) IN (SELECT value FROM facets WHERE kind = 'cited'))"""
 
 
 class BehindError(Exception):
@@ -81,9 +85,9 @@ class NoteIndex:
             batch = ingest.Batch(db, self.root, "", ours=True)
             for path in dict.fromkeys(paths):
                 if path.suffix.lower() == ".md" and path.relative_to(self.root).parts[0] in AREAS:
-                    ingest.remove(db, str(path))
+                    batch.remove(str(path))
                     batch.add(str(path))
-            batch.write()
+            batch.finish()
             db.execute("UPDATE listings SET signature = '' WHERE checkout = ''")
 
     def condition(self, where: Filter, *, team: bool = True) -> tuple[str, list[object]]:
@@ -115,8 +119,31 @@ class NoteIndex:
         )
         return dict(rows)
 
+    def by_worth(
+        self, where: Filter, authority: Authority, *, longest: int, limit: int
+    ) -> Iterator[Note]:
+        """Notes of one authority and at most `longest` terms, the best first.
+
+        They are read a few at a time, as a budget is usually full after the first few.
+        """
+        condition, values = self.condition(where)
+        rows = self.db.execute(
+            f"""SELECT number FROM notes INDEXED BY by_type
+            WHERE {condition} AND authority = ? AND length < ?
+            ORDER BY id IN (SELECT id FROM stale), importance = 5 DESC, {_WORTH} DESC, id
+            LIMIT ?""",
+            (*values, authority, longest, limit),
+        )
+        while numbers := [number for (number,) in rows.fetchmany(8)]:
+            notes = self.by_number(numbers)
+            yield from (notes[number] for number in numbers if number in notes)
+
     def by_number(self, numbers: Iterable[int]) -> dict[int, Note]:
         return self.load("number IN (SELECT value FROM json_each(?))", [json.dumps(list(numbers))])
+
+    def with_ids(self, ids: Sequence[str]) -> list[Note]:
+        among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"
+        return list(self.load(among, [json.dumps(ids)]).values()) if ids else []
 
     def with_facet(self, kind: str, value: str, where: Filter) -> list[Note]:
         """Notes with this `tag`, `path`, `error`, `link`, `related` id or `evidence` message."""
@@ -246,13 +273,13 @@ class NoteIndex:
         for file in changed:
             if self.impatient and time.process_time() > deadline:
                 raise BehindError
-            ingest.remove(self.db, file)
+            batch.remove(file)
             # Even a file that is not listed is tried: a writer may have just made it.
             if _is_note(file, follow_links=not checkout) and file.startswith(str(root)):
                 as_listed &= batch.add(file) and file in listing
             elif file in listing:
                 as_listed = False
-        batch.write()
+        batch.finish()
         return as_listed
 
     def _changed(self, listing: Listing, checkout: str) -> list[str]:

@@ -1,8 +1,8 @@
-"""The cache's tables. A change here, to reading notes or to drawing hubs needs a new `VERSION`."""
+"""The cache's tables. A change here, to how files are read or to hubs needs a new `VERSION`."""
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 6
+VERSION = 10
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -18,16 +18,19 @@ CREATE TABLE notes (
     id TEXT, shadowed INT DEFAULT 0,  -- another file has the same id
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
     digest INT, length INT,  -- of a searchable note: a hash of its text, and its number of terms
-    created TEXT, valid_at TEXT, invalid_at TEXT
+    created TEXT, valid_at TEXT, invalid_at TEXT,
+    authority INT, as_written INT  -- its text is still memem's own
 );
 CREATE INDEX by_id ON notes (id);
 CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);
 CREATE INDEX by_type ON notes (  -- all that a briefing needs to choose and count its notes
-    type, area, status, project, checkout, shadowed, importance, created, length, id
+    type, area, status, authority, project, checkout, shadowed, importance, created, length, id
 );
 CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
+CREATE INDEX retired ON notes (invalid_at) WHERE status != 'active';
+CREATE INDEX twins ON notes (file) WHERE shadowed;
 CREATE TABLE records (number INTEGER PRIMARY KEY, record TEXT);
 CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value, number))
     WITHOUT ROWID;
@@ -35,6 +38,22 @@ CREATE INDEX by_note ON facets (number);
 CREATE TABLE stale (id TEXT PRIMARY KEY, reason TEXT);
 CREATE TABLE followed (id TEXT PRIMARY KEY, paths TEXT);
 CREATE TABLE hubs (project TEXT PRIMARY KEY, mark TEXT);
+CREATE TABLE episodes (  -- unlike its row in `notes`, this outlasts a change of the file
+    number INTEGER PRIMARY KEY, file BLOB UNIQUE, id TEXT, session TEXT,
+    project TEXT COLLATE NOCASE, updated TEXT, size INT
+);
+CREATE TABLE exchanges (number INTEGER PRIMARY KEY, episode INT, digest INT, place INT, time TEXT);
+CREATE INDEX by_episode ON exchanges (episode);
+CREATE TABLE passages (
+    exchange INT, place INT, message TEXT, speaker TEXT, score REAL,
+    merit REAL, lasting INT,  -- its score for its length, and whether it may be told unasked
+    answers INT, text TEXT, keys TEXT
+);
+CREATE INDEX by_exchange ON passages (exchange, place);
+CREATE TABLE postings (key TEXT, episode INT, passages INT, PRIMARY KEY (key, episode))
+    WITHOUT ROWID;
+CREATE TABLE sources (exchange INT, note TEXT, keys TEXT);
+CREATE INDEX sources_by_exchange ON sources (exchange);
 CREATE VIRTUAL TABLE words USING fts5(title, body, keys, tokenize = "{FTS_TOKENIZER}");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """

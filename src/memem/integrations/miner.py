@@ -1,6 +1,5 @@
 """The detached miner. One runs at a time; it drains the queue, tidies up and exits."""
 
-import json
 import os
 import sys
 import threading
@@ -144,9 +143,8 @@ def _expect_echoes(store: Store, name: str) -> None:
     from memem.mining.echoes import Echoes
 
     if ids := session.SessionRecord(store.settings, name).told_ids():
-        among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"
-        notes = store.read(lambda: store.index.load(among, [json.dumps(ids)]), refresh=False)
-        Echoes(store.settings, name).note_injected(note.body for note in notes.values())
+        notes = store.read(lambda: store.index.with_ids(ids), refresh=False)
+        Echoes(store.settings, name).note_injected(note.body for note in notes)
 
 
 @contextmanager

@@ -59,6 +59,7 @@ class Origin:
     session: str = ""
     commit: str = ""
     time: str = ""
+    speaker: str = ""
 
 
 def proposal_hash(kind: str, targets: Iterable[str]) -> str:
@@ -75,6 +76,11 @@ class Notebook:
 
     def message_of(self, candidate: Candidate) -> Message | None:
         return self._messages.get(candidate.message_id)
+
+    def speaker_of(self, candidate: Candidate) -> str:
+        if message := self.message_of(candidate):
+            return "user" if message.role == "user" else "assistant"
+        return self.origin.speaker
 
     def time_of(self, candidate: Candidate) -> str:
         message = self.message_of(candidate)
@@ -243,6 +249,7 @@ class Notebook:
             "source_type": self.origin.source_type,
             "source_session": self.origin.session,
             "mined_by": self.origin.mined_by,
+            "said_by": self.speaker_of(candidate),
             "commit": "" if project == GLOBAL else self.origin.commit,
         }
         text = note_format.compose(properties, self._body(candidate), path)

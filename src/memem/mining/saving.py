@@ -37,6 +37,7 @@ def save(
     project: str | None = None,
     session: str = "",
     created: str = "",
+    speaker: str = "user",
 ) -> Saved:
     candidate = _checked(stated)
     operation = Operation("save", candidate.title)
@@ -50,7 +51,9 @@ def save(
             commit = commit_at(store.settings, top)
             named = [path for path in _path_words(candidate.body) if os.path.isfile(top / path)]
             paths = tuple(relative(path, str(top)) for path in paths or named[:5])
-        origin = Origin("user", home, session=redact(session), commit=commit, time=created)
+        origin = Origin(
+            "user", home, session=redact(session), commit=commit, time=created, speaker=speaker
+        )
         result = reconcile(Notebook(store, changes, origin), replace(candidate, paths=paths))
         return Saved(**vars(result.note), outcome=result.outcome)
 

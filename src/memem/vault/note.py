@@ -48,6 +48,8 @@ class Note:
     source_session: str = ""
     mined_by: str = ""
     """`rules` or `model`."""
+    said_by: str = ""
+    """`user` or `assistant`, where that is known."""
     commit: str = ""
     pinned: bool = False
     protected: bool = False

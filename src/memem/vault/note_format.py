@@ -60,6 +60,7 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
         source_type=source_type,
         source_session=document.text("source_session"),
         mined_by=document.text("mined_by"),
+        said_by=document.text("said_by"),
         commit=document.text("commit"),
         pinned=pinned,
         protected=pinned or not source_type or bool(body_hash and not is_intact),

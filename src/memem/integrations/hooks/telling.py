@@ -4,21 +4,22 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from memem.context.layout import Briefing, listing
+from memem.context.layout import LATER_SHARE, Briefing, listing
 from memem.context.point_of_action import fixes_for, notes_about, top_of
-from memem.context.session import SessionRecord, note_key
-from memem.index.filters import Filter
+from memem.context.session import SessionRecord, is_own_finding, note_key
 from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
 from memem.integrations.hooks.tools import touched_files
 from memem.settings import Settings
 from memem.store import Store
+from memem.transcripts.machine_prompts import is_machine_prompt
 from memem.upkeep.stale_marks import with_fresh_marks
 from memem.vault.note import Note
 
 MOST_NOTES = 4
-_MACHINE_PROMPTS = ("<task-notification", "<agent-notification", "<teammate-message")
+# A session may open with a few errands before it comes to its subject.
+_OPENING_PROMPTS = 2
 
 
 class Teller:
@@ -36,6 +37,7 @@ class Teller:
         self._note_session()
         if self.event.source not in ("resume", "fork"):
             self.record.forget_told()
+            self.record.note(opening="")
         if self.event.source == "compact":
             self.record.note(compacted="yes")
         try:
@@ -48,25 +50,31 @@ class Teller:
         self._note_session()
         if self.record.value("briefing") == "owed":
             return self._brief()
-        prompt = self.event.prompt
-        if self.settings.injection_mode != "auto" or prompt.lstrip().startswith(_MACHINE_PROMPTS):
+        if self.settings.injection_mode != "auto" or is_machine_prompt(self.event.prompt):
             return ""
-        from memem.context.relevance import relevant_notes
+        from memem.context.slice import FIRST, LATER, Context, Slice, slice_for
 
-        def ask() -> tuple[list[Note], list[str]]:
-            return relevant_notes(
-                self.store.index, prompt, Filter(projects=self.store.project().scope)
-            )
+        told, opening = self.record.was_told(), self.record.value("opening")
+        bars = FIRST if len(opening) < _OPENING_PROMPTS else LATER
+
+        def ask() -> Slice:
+            notes = self.store.index.with_ids(self.record.told_ids())
+            unchanged = [note for note in notes if note_key(note) in told]
+            context = Context(unchanged, told, self._remembered_session())
+            return slice_for(self.store, self.event.prompt, bars, context=context)
 
         try:
-            notes, words = with_fresh_marks(
-                self.store, lambda: self.store.read(ask), lambda found: found[0]
+            briefing, words, is_real = with_fresh_marks(
+                self.store, lambda: self.store.read(ask), lambda found: found.briefing.notes
             )
         except BehindError:
             queue.start_miner(self.settings, self.store.cwd)
             return ""
+        if is_real and bars is FIRST:
+            self.record.note(opening=opening + "x" * (_OPENING_PROMPTS if briefing.quoted else 1))
+        self._claim(briefing)
         # Only the words that notes hold are logged: the prompt may be paused, excluded or secret.
-        return self._tell("Active Memory Slice", notes, "hook_auto", " ".join(words))
+        return self._logged(briefing, "hook_auto", " ".join(words))
 
     def file_opened(self) -> str:
         paths = touched_files(self.event, self.record, self.store.cwd, self._top)
@@ -107,33 +115,31 @@ class Teller:
             queue.start_miner(self.settings, self.store.cwd)
             return ""
         self.record.note(briefing="given")
-        self.record.claim(map(note_key, briefing.notes))
+        self._claim(briefing)
         return self._logged(briefing, "hook_session_start", "")
 
+    def _claim(self, briefing: Briefing) -> None:
+        if briefing.text:
+            self.record.claim([*map(note_key, briefing.notes), *(q.key for q in briefing.quoted)])
+
     def _tell(self, heading: str, notes: list[Note], call_type: str, query: str) -> str:
-        told = self.record.was_told()
-        new = [
-            note for note in notes if note_key(note) not in told and not self._is_in_context(note)
-        ]
-        briefing = listing(heading, new[:MOST_NOTES], self.settings.slice_tokens)
+        told, budget = self.record.was_told(), int(self.settings.slice_tokens * LATER_SHARE)
+        own = "" if self.event.error else self._remembered_session()
+        new = [n for n in notes if note_key(n) not in told and not is_own_finding(n, own)]
+        briefing = listing(heading, new[:MOST_NOTES], budget)
         if not briefing.notes:
             return ""
         ours = self.record.claim(map(note_key, briefing.notes))
         kept = [note for note in briefing.notes if note_key(note) in ours]
-        briefing = listing(heading, kept, self.settings.slice_tokens, out_of=len(new))
+        briefing = listing(heading, kept, budget, out_of=len(new))
         return self._logged(briefing, call_type, query)
 
-    def _is_in_context(self, note: Note) -> bool:
-        """What the assistant itself found in this session, it still has in front of it."""
-        return (
-            bool(note.mined_by)
-            and note.source_session == self.event.session
-            and note.type in ("bugfix", "insight", "problem")
-            and not (self.event.agent or self.event.error or self.record.value("compacted"))
-        )
+    def _remembered_session(self) -> str:
+        """This session, while the assistant still has all of it in front of it."""
+        return "" if self.event.agent or self.record.value("compacted") else self.event.session
 
     def _logged(self, briefing: Briefing, call_type: str, query: str) -> str:
-        if briefing.text:
+        if briefing.text or call_type == "hook_auto":  # `stats` counts silent prompts
             from memem.recall.log import log_recall
 
             log_recall(

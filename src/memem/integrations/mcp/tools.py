@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from memem.context import render
-from memem.context.briefing import query_context
+from memem.context.layout import Briefing
+from memem.context.opening import opened_episode
+from memem.context.slice import ASKED, slice_for
 from memem.errors import MememError
 from memem.index.filters import Filter
 from memem.integrations.mcp import replies
@@ -64,13 +67,14 @@ class MememTools:
         ids: Annotated[list[str], Field(min_length=1, max_length=50), BeforeValidator(_as_list)],
         scope_id: str = "default",
     ) -> str:
-        """Read whole notes by their 8-character ids."""
+        """Read whole notes, or the session behind a quotation, by 8-character ids."""
         with self._workplace.call() as call:
             store = call.store
 
             def ask() -> tuple[str, list[Note]]:
                 notes, faults = _look_up(store, ids)
                 here = call.scope(scope_id) or store.project()
+                notes = [_opened(store, n) if n.type == "episode" else n for n in notes]
                 return replies.get(notes, faults, _related(store, notes, None), here)
 
             text, shown = store.read(ask)
@@ -129,16 +133,17 @@ class MememTools:
         scope_id: str = "",
         paths_context: Paths = None,
     ) -> str:
-        """The whole notes that matter for a task, from this project and global ones.
+        """The notes and earlier words that matter for a task, from this project and global notes.
         paths_context: the files involved; by default, those this session touched.
         task_mode: unused.
         """
         with self._workplace.call() as call:
-            project, paths = call.store.read(
-                lambda: (call.scope(scope_id), call.paths(paths_context)), refresh=False
-            )
-            name = project.name if project else None
-            briefing = query_context(call.store, query, paths=paths, project=name)
+
+            def ask() -> Briefing:
+                project, paths = call.scope(scope_id), call.paths(paths_context)
+                return slice_for(call.store, query, ASKED, project=project, paths=paths).briefing
+
+            briefing = call.store.read(ask)
             text = briefing.text or replies.nothing_found(query)
             return call.answer("active_slice", query, briefing.notes, text)
 
@@ -187,6 +192,11 @@ def _look_up(store: Store, ids: list[str]) -> tuple[list[Note], list[str]]:
             fault = "Several ids start like this" if several else "Not found"
             faults.append(f"{fault}: {replies.echo(name)}")
     return list(notes.values()), faults
+
+
+def _opened(store: Store, episode: Note) -> Note:
+    """With its passages, since that is where a quotation's id leads."""
+    return replace(episode, body=opened_episode(store, episode))
 
 
 def _related(store: Store, notes: Sequence[Note], scope: tuple[str, ...] | None) -> list[Note]:

@@ -57,7 +57,7 @@ class Workplace:
         situation = (settings, self.folder, checkout, vault_root(settings))
         if self._memory is None or situation != self._opened_for:
             self.close()
-            self._memory, self._opened_for = Memem(settings, self.folder), situation
+            self._memory, self._opened_for = Memem(settings, self.folder, source="mcp"), situation
         return self._memory
 
 

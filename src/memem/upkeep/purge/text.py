@@ -28,7 +28,7 @@ _BOOKKEEPING = frozenset(
     source_type source_session source_hash mined_by commit checksum overview_checksum captured
     read_by_rules read_by_model gave cited related importance client part proposal target pinned
     title_by title_checksum unabridged todos_after carried_after
-    layer decay_immune schema_version last_accessed_at access_count""".split()  # noqa: SIM905
+    said_by layer decay_immune schema_version last_accessed_at access_count""".split()  # noqa: SIM905
 )
 
 

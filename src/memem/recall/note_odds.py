@@ -12,13 +12,12 @@ from functools import cache
 from math import log
 from typing import NamedTuple
 
-from memem.context import common_words
 from memem.index.filters import Filter
 from memem.index.notes import NoteIndex
-from memem.text.terms import CJK, stop_terms, terms
+from memem.recall import common_words
+from memem.text.terms import CJK, stop_terms, terms, unspaced_pieces
 from memem.vault.note import Note
 
-_BAR = 0.0
 # A further note must come this near to the best one.
 _NEAR_BEST = 4.0
 # A large vault has more chance matches, but is also likelier to have the answer.
@@ -40,7 +39,7 @@ _SUBJECT_WORDS, _LONGEST_SUBJECT = 2, 6
 
 _FIRST_CJK = CJK[0]
 _OPENING, _ENDING = 1500, 800
-_CANDIDATES = 30
+_CANDIDATES, _MOST_FORMS = 30, 8
 _MOST_TERMS, _MOST_POSTINGS, _LARGE_SCOPE = 40, 1500, 1000
 _FOLDERS_OR_EXTENSION = r"(?a)(?<![\w./-])[\w./-]*/(?=[\w-]*\.\w)|(?<=\w)\.[a-z]{1,4}\b"
 _SENTENCE_END = r"(?<=[.?!;])\s+|[\n。？！；]"
@@ -53,11 +52,14 @@ class Relevant(NamedTuple):
     """The prompt's terms that these notes hold."""
 
 
-def relevant_notes(index: NoteIndex, prompt: str, where: Filter) -> Relevant:
-    """Call it inside `store.read`."""
+def relevant_notes(index: NoteIndex, prompt: str, where: Filter, bar: float) -> Relevant:
+    """The notes whose log odds reach the bar. Call it inside `store.read`."""
     passages = _passages(prompt)
+    counts = _document_counts(index, list(passages[0]))
+    if forms := _forms_in_vault(index, prompt, [t for t in passages[0] if t not in counts]):
+        passages = [{forms.get(t, t): weight for t, weight in each.items()} for each in passages]
+        counts = _document_counts(index, list(passages[0]))
     asked = passages[0]
-    counts = _document_counts(index, list(asked))
     if len(counts) < 2 and _ordinary().issuperset(counts):
         return Relevant([], [])
     held = _candidates(index, counts, where)
@@ -70,11 +72,23 @@ def relevant_notes(index: NoteIndex, prompt: str, where: Filter) -> Relevant:
         - _SIZE_WEIGHT * log(rates.notes)
         for number, terms in held.items()
     }
-    bar = max(_BAR, max(odds.values(), default=0) - _NEAR_BEST)
+    bar = max(bar, max(odds.values(), default=0) - _NEAR_BEST)
     chosen = sorted((number for number in odds if odds[number] >= bar), key=lambda n: -odds[n])
     notes = index.by_number(chosen) if chosen else {}
     ranked = sorted((notes[number] for number in chosen), key=lambda note: note.stale)
     return Relevant(ranked, [term for term in asked if any(term in held[n] for n in chosen)])
+
+
+def _forms_in_vault(index: NoteIndex, prompt: str, unknown: list[str]) -> dict[str, str]:
+    """Another form for words that no note has. English is stemmed already, and needs none."""
+    if not unknown or len(stop_terms().intersection(prompt[:_OPENING].lower().split())) > 1:
+        return {}
+    if prompt.isascii() and _ordinary().intersection(unknown):
+        return {}
+    from memem.recall.word_forms import other_forms
+
+    found = other_forms(index.db, "vocabulary", unknown[:_MOST_FORMS])
+    return {term: max(sorted(forms), key=forms.__getitem__) for term, forms in found.items()}
 
 
 def _log_odds(asked: dict[str, float], held: dict[str, bool], rates: dict[str, float]) -> float:
@@ -119,7 +133,7 @@ def _weighed(text: str) -> dict[str, float]:
         for term in found:
             if term in _ordinary():
                 weights[term] = _ORDINARY_WEIGHT
-            elif term >= _FIRST_CJK:
+            elif unspaced_pieces(term):
                 weights[term] = _PAIR_WEIGHT
             else:
                 weight = _PART_WEIGHT if len(found) > 2 and word.isascii() else 1
@@ -198,7 +212,7 @@ def _chance_rates(
 @cache
 def _filler() -> frozenset[str]:
     words = terms(common_words.FILLER) + common_words.CHINESE_FILLER.split()
-    return stop_terms().union(words, common_words.FOREIGN_FILLER.split())
+    return stop_terms().union(words, terms(common_words.FOREIGN_FILLER))
 
 
 @cache

@@ -1,0 +1,74 @@
+"""Words that must not be told, because the note that they gave no longer stands.
+
+An episode keeps its words when a note is deleted, edited, retired or purged. They are held back
+from passages, hand-offs and titles alike, with whatever repeats them, or no correction would hold.
+"""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from memem.index.passages import queries
+from memem.index.passages.keys import keys_of, weight
+from memem.index.passages.queries import Passage, Withdrawn
+from memem.projects.registry import Project
+from memem.store import Store
+from memem.vault.forgotten import read_forgotten
+
+# The share of a statement's weight that makes a repeat: in its own exchange, and anywhere else.
+_NEARBY, _ELSEWHERE = 0.4, 0.7
+# A lighter statement, such as "use it", could be about anything.
+_LEAST_WEIGHT = 4.0
+
+
+class _Statement(NamedTuple):
+    keys: frozenset[str]
+    source: Withdrawn
+
+
+class HeldBack:
+    def __init__(self, store: Store, project: Project) -> None:
+        self._forgotten = read_forgotten(store.root)
+        self._with_key: dict[str, list[_Statement]] = {}
+        for source in queries.withdrawn(store.index.db, project.names, project.scope):
+            for line in source.keys.split("\n"):
+                statement = _Statement(frozenset(line.split()), source)
+                for key in statement.keys:
+                    self._with_key.setdefault(key, []).append(statement)
+
+    def covers_passage(self, passage: Passage) -> bool:
+        forgotten = self._forgotten
+        was_paused = any(since <= passage.time < until for since, until in forgotten.periods)
+        whole = passage.text.replace("\n", " ")
+        return was_paused or passage.message in forgotten.hashes or forgotten.holds_wording(whole)
+
+    def covers_sentence(self, text: str, keys: Set[str], passage: Passage) -> bool:
+        for statement in self._sharing(keys):
+            source = statement.source
+            if (source.episode, source.exchange) == (passage.episode, passage.exchange):
+                if _repeats(keys, statement.keys, _NEARBY, 0):
+                    return True
+            # What is said once a note has been retired is the correction.
+            elif not (source.is_junk or "" < source.until <= passage.time) and _repeats(
+                keys, statement.keys, _ELSEWHERE, _LEAST_WEIGHT
+            ):
+                return True
+        return self._forgotten.holds_wording(text)
+
+    def covers_line(self, text: str, time: str) -> bool:
+        """For a title or a line of a summary, from a session that ended at that time."""
+        keys = set(keys_of(text)) if self._with_key else set()
+        return self._forgotten.holds_wording(text) or any(
+            _repeats(keys, statement.keys, _ELSEWHERE, _LEAST_WEIGHT)
+            or _repeats(statement.keys, keys, _ELSEWHERE, _LEAST_WEIGHT)
+            for statement in self._sharing(keys)
+            if not statement.source.is_junk
+            and not ("" < statement.source.until < time and keys - statement.keys)
+        )
+
+    def _sharing(self, keys: Set[str]) -> set[_Statement]:
+        return {statement for key in keys for statement in self._with_key.get(key, ())}
+
+
+def _repeats(keys: Set[str], statement: Set[str], share: float, least: float) -> bool:
+    shared = weight(sorted(keys & statement))
+    return shared >= least and shared >= share * weight(sorted(statement))

@@ -1,0 +1,138 @@
+"""Choosing the passages to tell: none that a note tells, and of two that disagree, the later."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Set
+from typing import NamedTuple
+
+from memem import clock
+from memem.context import render
+from memem.context.held_back import HeldBack
+from memem.context.layout import Entry, Quoted
+from memem.index.passages.keys import keys_of, weight
+from memem.index.passages.queries import Passage
+from memem.text.prose import sentence_spans
+from memem.vault.note import Note
+
+_SPEAKERS = {"user": "User", "assistant": "Assistant", "plan": "Approved plan"}
+_MOST_CONSIDERED = 80
+_SHORTEST_REST = 25
+# Two sentences are on one point when they share this part of their keys, and this much weight.
+_SAME_POINT, _LEAST_WEIGHT = 0.6, 4.0
+_LONGEST_NOTE = 600
+
+
+class _Sentence(NamedTuple):
+    text: str
+    keys: frozenset[str]
+
+
+class Quoter:
+    """`told` are the notes that the assistant has, and `rivals` passages that may be later word."""
+
+    def __init__(self, held_back: HeldBack, told: Iterable[Note], rivals: Iterable[Passage]):
+        self._held_back = held_back
+        self._said: list[frozenset[str]] = []
+        self._noted: list[tuple[frozenset[str], str]] = []
+        self._evidence: dict[str, list[str]] = {}
+        for note in (note for note in told if note.type != "episode"):
+            for line in note.body[:_LONGEST_NOTE].split("\n"):
+                keys = [frozenset(keys_of(line[a:b])) for a, b in sentence_spans(line)]
+                self._said += keys
+                self._noted += [(each, note.created) for each in keys]
+            for quote, message in note.evidence:
+                self._evidence.setdefault(message, []).append(_letters(quote))
+        latest_first = sorted(set(rivals), key=lambda passage: passage.order, reverse=True)
+        self._rivals = [(passage, set(passage.keys.split())) for passage in latest_first]
+
+    def entries(self, ranked: Iterable[Passage], known: Set[str]) -> Iterator[Entry]:
+        """Best first, but none whose `passage_key` is known. Call `taken` for each one used."""
+        waiting = deque(passage for passage in ranked if passage_key(passage) not in known)
+        seen = set(known)
+        for _ in range(_MOST_CONSIDERED):
+            if not waiting:
+                return
+            passage = waiting.popleft()
+            if (key := passage_key(passage)) in seen or self._held_back.covers_passage(passage):
+                continue
+            seen.add(key)
+            sentences, kept = _sentences(passage), []
+            for sentence in sentences:
+                if later := self._later_word(sentence, passage):
+                    waiting.appendleft(later)
+                elif not self._is_out(sentence, passage):
+                    kept.append(sentence)
+            if entry := _entry(passage, sentences, kept):
+                yield entry
+
+    def has_said(self, text: str) -> None:
+        """For other words that are being told, such as a hand-off."""
+        lines = (line.partition(": ")[2] for line in text.split("\n"))
+        self._said += (frozenset(keys_of(line)) for line in lines)
+
+    def taken(self, entry: Entry) -> None:
+        self._said += entry.quoted.keys if entry.quoted else ()
+
+    def _is_out(self, sentence: _Sentence, passage: Passage) -> bool:
+        quotes = self._evidence.get(passage.message, ())
+        letters = _letters(sentence.text) if quotes else ""
+        return (
+            any(letters in quote or quote in letters for quote in quotes)
+            or any(_adds_nothing(sentence.keys, said) for said in self._said)
+            or any(at > passage.time and _same_point(sentence.keys, k) for k, at in self._noted)
+            or self._held_back.covers_sentence(sentence.text, sentence.keys, passage)
+        )
+
+    def _later_word(self, sentence: _Sentence, passage: Passage) -> Passage | None:
+        """A later exchange on the same point. The assistant's word never displaces the user's."""
+        keys, least = sentence.keys, max(2, _SAME_POINT * len(sentence.keys))
+        said_at = passage.order[:3]
+        for rival, all_keys in self._rivals if len(keys) > 1 else ():
+            if len(keys & all_keys) < least:
+                continue
+            if rival.order[:3] <= said_at:
+                break
+            if rival.speaker != "assistant" or passage.speaker == "assistant":
+                for other in _sentences(rival):
+                    if _same_point(keys, other.keys) and other.text[-1] not in "?？":
+                        return rival
+        return None
+
+
+def passage_key(passage: Passage) -> str:
+    """What a session's record knows a passage by."""
+    return f"passage {passage.message} {passage.place}"
+
+
+def _sentences(passage: Passage) -> list[_Sentence]:
+    pairs = zip(passage.text.split("\n"), passage.keys.split("\n"), strict=False)
+    return [_Sentence(text, frozenset(keys.split())) for text, keys in pairs if text]
+
+
+def _entry(passage: Passage, sentences: list[_Sentence], kept: list[_Sentence]) -> Entry | None:
+    """A terse answer is told with its question or not at all, and a scrap of a passage never."""
+    rest = sum(len(sentence.text.encode()) for sentence in kept if sentence.keys)
+    if kept != sentences and (passage.answers or rest < _SHORTEST_REST):
+        return None
+    lines = [f"Assistant: {kept[0].text}"] if passage.answers else []
+    lines.append(f"{_SPEAKERS[passage.speaker]}: {' '.join(s.text for s in kept[len(lines) :])}")
+    text = "\n".join(f"  > {render.inert(line, is_redacted=True)}" for line in lines)
+    source = render.inert(
+        f"- [{passage.episode_id[:8]}] {clock.day(passage.time)}", is_redacted=True
+    )
+    keys = tuple(sentence.keys for sentence in kept)
+    quoted = Quoted(passage.order, source, passage.episode_id, passage_key(passage), keys)
+    return Entry(text, quoted=quoted)
+
+
+def _same_point(one: Set[str], other: Set[str]) -> bool:
+    shared = one & other
+    is_most = len(shared) >= max(2, _SAME_POINT * max(len(one), len(other)))
+    return is_most and weight(sorted(shared)) >= _LEAST_WEIGHT
+
+
+def _adds_nothing(keys: Set[str], said: Set[str]) -> bool:
+    return len(keys) > 1 and len(keys & said) >= 0.8 * len(keys)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

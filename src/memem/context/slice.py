@@ -1,0 +1,112 @@
+"""What a prompt is told: the notes about it, then passages if it is about this project."""
+
+from collections.abc import Sequence, Set
+from typing import NamedTuple
+
+from memem.context.layout import FRAME_TOKENS, LATER_SHARE, PASSAGES, Briefing, Layout
+from memem.context.session import is_own_finding
+from memem.index.filters import Filter
+from memem.index.passages import queries
+from memem.projects.registry import Project
+from memem.recall.gate import Topic, readings, topic_of
+from memem.recall.note_odds import relevant_notes
+from memem.store import Store
+from memem.text.globs import matches
+from memem.vault.note import Note
+
+HEADING = "Active Memory Slice"
+
+_LATEST_EPISODES, _MOST_RIVALS = 5, 100
+
+
+class Bars(NamedTuple):
+    """The log odds that must be reached, and how much is then told."""
+
+    project: float
+    note: float
+    note_on_topic: float
+    """Once the prompt is known to be about this project, a note needs less."""
+    most_notes: int
+    share: float
+    """Of `slice_tokens`."""
+
+
+FIRST = Bars(project=0.5, note=0, note_on_topic=-3, most_notes=6, share=1)
+"""A session's first real prompt, which sets its subject."""
+LATER = Bars(project=7, note=0, note_on_topic=0, most_notes=4, share=LATER_SHARE)
+ASKED = Bars(project=0, note=-4, note_on_topic=-4, most_notes=12, share=1)
+"""An assistant's own request, which need not be guarded against as a stray prompt is."""
+
+
+class Context(NamedTuple):
+    """What the assistant has in front of it already."""
+
+    notes: Sequence[Note] = ()
+    passages: Set[str] = frozenset()
+    session: str = ""
+    """A session whose own words and findings it still has."""
+
+
+class Slice(NamedTuple):
+    briefing: Briefing
+    terms: list[str]
+    """The prompt's words that its notes hold."""
+    is_real: bool
+    """Whether the prompt has a subject, which "ok" and "continue" do not."""
+
+
+def slice_for(
+    store: Store,
+    prompt: str,
+    bars: Bars = FIRST,
+    *,
+    context: Context = Context(),  # noqa: B008
+    project: Project | None = None,
+    paths: Sequence[str] = (),
+) -> Slice:
+    """Notes about `paths`, the files in use, come first. Call it inside `store.read`."""
+    project, asked = project or store.project(), readings(prompt)
+    topic = topic_of(store.index.db, asked, project.names, context.session)
+    is_on_topic = topic.odds >= bars.project
+    bar = bars.note_on_topic if is_on_topic else bars.note
+    found, terms = relevant_notes(store.index, prompt, Filter(projects=project.scope), bar)
+    known = {note.id for note in context.notes}
+    new = [
+        note for note in found if note.id not in known and not is_own_finding(note, context.session)
+    ]
+    new.sort(key=lambda note: not _is_about(note, paths))
+
+    layout = Layout(HEADING, PASSAGES)
+    budget = int(store.settings.slice_tokens * bars.share) - FRAME_TOKENS
+    budget = layout.add_notes(HEADING, new[: bars.most_notes], budget)
+    if is_on_topic and budget > 0:
+        _add_passages(store, project, layout, topic, context, budget, matching=bars is LATER)
+    briefing = layout.briefing() if layout.spent else Briefing()
+    return Slice(briefing, terms if layout.ids else [], bool(asked))
+
+
+def _add_passages(
+    store: Store,
+    project: Project,
+    layout: Layout,
+    topic: Topic,
+    context: Context,
+    budget: int,
+    *,
+    matching: bool,
+) -> None:
+    from memem.context.held_back import HeldBack
+    from memem.context.quotations import Quoter
+    from memem.recall.passage_ranking import ranked_passages
+
+    db = store.index.db
+    ranked = ranked_passages(db, topic, matching=matching)
+    # This session counts here: what the user has just said overrules what they said before.
+    latest = queries.latest_episodes(db, project.names, "", _LATEST_EPISODES)
+    rivals = [*ranked, *queries.latest_typed(db, latest, _MOST_RIVALS)]
+    quoter = Quoter(HeldBack(store, project), [*context.notes, *layout.notes()], rivals)
+    layout.fill(budget, {PASSAGES: quoter.entries(ranked, context.passages)}, quoter.taken)
+
+
+def _is_about(note: Note, paths: Sequence[str]) -> bool:
+    return any(matches(glob, path) for glob in note.paths for path in paths)

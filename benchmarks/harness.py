@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ from memem import Memem, Settings
 from memem.recall import embeddings
 from memem.vault.layout import file_name
 from memem.vault.note_format import compose
+
+sys.path.append(str(Path(__file__).parents[1] / "training"))
+from conversations import Conversation as Conversation
+from conversations import Label as Label
+from conversations import read_conversations as read_conversations
+from train import train as train
 
 MODEL = embeddings.SECOND_CHOICE
 BARE = [sys.executable, "-c", "pass"]
@@ -116,6 +123,25 @@ class Scratch:
             stamped = {"created": created.isoformat()} | properties
             paths.append(self.write_note(number, text, **stamped))
         return paths
+
+    def transcript(self, conversation: Conversation) -> Path:
+        """The conversation as Claude Code would have recorded it, a minute to a turn."""
+        session = str(uuid.uuid5(uuid.NAMESPACE_URL, conversation.name))
+        start, path = datetime.fromisoformat(conversation.date), self.folder / session
+        records = (
+            {
+                "type": message.role,
+                "uuid": f"{session}-{place}",
+                "sessionId": session,
+                "timestamp": f"{(start + timedelta(minutes=place)).isoformat()[:19]}Z",
+                "cwd": str(self.home / conversation.project),
+                "message": {"role": message.role, "content": message.text},
+            }
+            for place, message in enumerate(conversation.messages)
+        )
+        path = path.with_suffix(".jsonl")
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
+        return path
 
     def run(
         self,

@@ -1,16 +1,18 @@
 """Each hook as a whole process, in multiples of a bare Python start.
 
-python benchmarks/hooks.py DATA [--notes 10000]
+python benchmarks/hooks.py DATA [--notes 10000] [--sessions 1000]
 """
 
 import argparse
 import json
 import subprocess
 import time
+from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 
-from harness import MEMEM, Scratch, read_rows, scratch
+from harness import MEMEM, Scratch, read_conversations, read_rows, scratch
 from memem import files
 from memem.integrations import miner, queue
 
@@ -39,10 +41,21 @@ def seed(place: Scratch, data: Path, size: int) -> Path:
     return project
 
 
+def sessions(place: Scratch, data: Path, count: int) -> list[Path]:
+    """The real conversations, repeated an hour apart as sessions of one project."""
+    conversations = cycle(read_conversations(data / "conversations"))
+    paths = []
+    for number, conversation in zip(range(count), conversations, strict=False):
+        date = (datetime(2025, 1, 1) + timedelta(hours=number)).isoformat()
+        paths.append(place.transcript(replace(conversation, name=f"shop/{number}", date=date)))
+    return paths
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--notes", type=int, default=10_000)
+    parser.add_argument("--sessions", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=21)
     arguments = parser.parse_args()
     with scratch() as place:
@@ -87,8 +100,12 @@ def main() -> None:
         report("Stop", "stop-mine", 1, False, transcript_path=transcript)
         new_session()
         with place.open(project="shop") as memory:
-            memory.mine(arguments.data / "real/transcripts/claude")
-        report("Start, with real sessions", "session-start", 0, True, source="startup")
+            memory.mine(sessions(place, arguments.data, arguments.sessions))
+        print(f"With {arguments.sessions:,} sessions in the project as well:")
+        report("Session start", "session-start", 12, True, source="startup")
+        asked = "add a cli command that lists the sessions of a task, and test it"
+        report("Prompt, with passages", "prompt", 14, True, prompt=asked)
+        report("Prompt, silent", "prompt", 14, False, prompt="Who won the regatta in Lisbon?")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""How often the prompt hook speaks when it should, and stays silent when it should.
+"""How often the prompt hook brings the right note, and stays silent when no note is about it.
 
-python benchmarks/slice.py DATA [--show]
+python benchmarks/slice.py DATA
 """
 
 import argparse
@@ -12,21 +12,15 @@ from typing import Any
 
 from harness import read_rows, scratch
 from memem import Memem, Note
-from memem.context.layout import listing
-from memem.context.relevance import relevant_notes
-from memem.index.filters import Filter
-from memem.integrations.hooks.telling import MOST_NOTES
-from memem.vault.episode import parse_episode
-from memem.vault.layout import EPISODES
+from memem.context.slice import slice_for
 
 Rows = list[dict[str, Any]]
 Ask = Callable[[str], set[str]]
 
 
-def told(memory: Memem, prompt: str, where: Filter) -> tuple[Note, ...]:
-    """What the hook would inject on a session's first prompt."""
-    found = relevant_notes(memory.store.index, prompt, where).notes
-    return listing("Active Memory Slice", found[:MOST_NOTES], memory.settings.slice_tokens).notes
+def told(memory: Memem, prompt: str) -> tuple[Note, ...]:
+    """The notes that the hook would inject on a session's first prompt."""
+    return slice_for(memory.store, prompt).briefing.notes
 
 
 @contextmanager
@@ -34,7 +28,7 @@ def vault_of(corpus: Rows) -> Iterator[Ask]:
     with scratch() as place, place.open() as memory:
         ids = {place.write_note(n, row["text"]): row["id"] for n, row in enumerate(corpus)}
         memory.store.read(lambda: None)
-        yield lambda prompt: {ids[note.path] for note in told(memory, prompt, Filter())}
+        yield lambda prompt: {ids[note.path] for note in told(memory, prompt)}
 
 
 def measure(name: str, trials: list[tuple[Rows, Rows, Rows]]) -> None:
@@ -59,35 +53,6 @@ def five_notes(corpus: Rows, queries: Rows, other: Rows, seed: int) -> tuple[Row
     return [row for row in corpus if row["id"] in wanted], own, chance.sample(other, 50)
 
 
-def real_prompts(data: Path, other: Rows, show: bool) -> None:
-    """There are no labels here: `--show` prints each slice, to be read."""
-    with scratch() as place, place.open() as memory:
-        memory.mine(data / "real/transcripts/claude")
-        own, foreign = [], []
-        episodes = memory.store.read(lambda: memory.store.index.in_area(EPISODES))
-        projects = sorted({note.project for note in memory.notes()})
-        for episode in episodes:
-            messages = parse_episode(episode.path.read_text("utf-8"), episode.path).messages
-            for prompt in (message for message in messages if message.role == "user"):
-                # Only what was known before the prompt, which includes no note made from it.
-                earlier = prompt.time[:-1] or episode.created[:-1]
-                notes = told(
-                    memory, prompt.text, Filter(projects=(episode.project,), until=earlier)
-                )
-                own.append(bool(notes))
-                if show and notes:
-                    print(f"\n{prompt.text[:300]!r}", *(f"  - {n.title}" for n in notes), sep="\n")
-                foreign += [
-                    not told(memory, prompt.text, Filter(projects=(name,)))
-                    for name in projects
-                    if name not in episode.project and episode.project not in name
-                ]
-        silent = [not told(memory, query["text"], Filter()) for query in other]
-    print(f"{'real prompts, their project so far':36} speaks   {_share(own)}")
-    print(f"{'real prompts, each other project':36} silent   {_share(foreign)}")
-    print(f"{'CoSQA, all the real notes':36} silent   {_share(silent)}")
-
-
 def _share(outcomes: list[bool]) -> str:
     return f"{sum(outcomes) / max(1, len(outcomes)):6.1%} of {len(outcomes):4}"
 
@@ -99,7 +64,6 @@ def _load(folder: Path) -> tuple[Rows, Rows]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--show", action="store_true", help="print the real prompts' slices")
     arguments = parser.parse_args()
     sets = arguments.data / "retrieval"
     cosqa = read_rows(sets / "cosqa/queries.jsonl")
@@ -118,7 +82,6 @@ def main() -> None:
     other = [query for query in queries if query not in own]
     measure("cmrc-zh, against its other half", [(kept, own, other)])
     measure("five of those notes", [five_notes(kept, own, other, n) for n in range(40)])
-    real_prompts(arguments.data, cosqa, arguments.show)
 
 
 if __name__ == "__main__":

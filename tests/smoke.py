@@ -37,7 +37,9 @@ with tempfile.TemporaryDirectory() as scratch:
     assert (home / "obsidian-brain" / "memem" / "Home.md").exists()
     run("mine", transcript)
     assert "Postgres" in json.loads(run("recall", "sessions redis", "--json"))[0]["body"]
-    assert "next session" in run("demo")
+    assert "## Said in earlier sessions" in run("demo")
+    weights = Path(memem.__file__).parent / "index" / "passages" / "weights"
+    assert (weights / "NOTICE.md").exists(), "the weights must ship with their credit"
     run("install", "claude")
     assert "memem" in (home / ".claude" / "settings.json").read_text()
     print(f"memem {memem.__version__} works from its installed build")

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from memem.integrations.demo import QUERY, Demo, run_demo
+from memem.integrations.demo import Demo, run_demo
 from memem.text.plain import count
-from memem_cli.notes_view import print_brief, print_rows
 from memem_cli.options import Group
 from memem_cli.output import say
 
@@ -31,11 +30,14 @@ def command(
 
 
 def _show(demo: Demo) -> None:
-    sessions, notes = count(demo.report.sessions, "sample session"), count(len(demo.notes), "note")
-    say(f"1. Mining {sessions}, with no model, gave {notes}", "bold cyan")
-    print_rows(demo.notes)
-    say(f'\n2. memem recall "{QUERY}"', "bold cyan")
-    for hit in demo.hits:
-        print_brief(hit)
-    say("\n3. What the next session is told", "bold cyan")
-    say(demo.context)
+    say(f"1. What you typed in {count(len(demo.typed), 'sample session')}", "bold cyan")
+    for prompts in demo.typed:
+        for place, prompt in enumerate(prompts):
+            say(f"{' ' if place else '-'} {prompt}")
+    say(f"\n2. Mining them, with no model, gave {count(len(demo.notes), 'note')}", "bold cyan")
+    for note in demo.notes:
+        say(f"- {note.type}: {note.title}")
+    say("\n3. What the next session is told when it starts", "bold cyan")
+    say(demo.briefing)
+    say(f'\n4. What comes with its prompt "{demo.prompt}"', "bold cyan")
+    say(demo.slice)

@@ -9,22 +9,22 @@ from typing import Any
 
 from memem.api import Memem
 from memem.context.briefing import session_context
-from memem.mining.pipeline import MiningReport
-from memem.recall.results import Hit
+from memem.context.slice import Context, slice_for
 from memem.settings import Settings
+from memem.text.redact import redact
 from memem.upkeep.setup import initialise
 from memem.vault.note import Note
-
-QUERY = "why not Redis for sessions"
 
 
 @dataclass(frozen=True)
 class Demo:
     vault: Path
-    report: MiningReport
+    typed: list[list[str]]
+    """What the user typed in each session, without its secrets."""
     notes: list[Note]
-    hits: list[Hit]
-    context: str
+    briefing: str
+    prompt: str
+    slice: str
 
 
 def run_demo(folder: Path) -> Demo:
@@ -40,11 +40,20 @@ def run_demo(folder: Path) -> Demo:
     shop.mkdir(parents=True)
     samples = tomllib.loads(Path(__file__).with_name("demo.toml").read_text(encoding="utf-8"))
     transcripts = [_write(sample, shop) for sample in samples["session"]]
+    typed = [
+        [redact(text) for kind, text in sample["turns"] if kind == "user"]
+        for sample in samples["session"]
+    ]
     with Memem(settings, shop) as memory:
-        report = memory.mine(transcripts)
-        initialise(memory.store)
-        hits, context = memory.recall(QUERY, limit=1), session_context(memory.store).text
-        return Demo(settings.obsidian_vault, report, memory.notes()[::-1], hits, context)
+        memory.mine(transcripts)
+        store, prompt = memory.store, samples["prompt"]
+        initialise(store)
+        briefing = session_context(store)
+        # As in a real session, the slice repeats nothing that the briefing told.
+        told = Context(briefing.notes, {passage.key for passage in briefing.quoted})
+        sliced = store.read(lambda: slice_for(store, prompt, context=told)).briefing
+        notes = memory.notes()[::-1]
+        return Demo(settings.obsidian_vault, typed, notes, briefing.text, prompt, sliced.text)
 
 
 def _write(sample: dict[str, Any], shop: Path) -> Path:

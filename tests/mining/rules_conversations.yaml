@@ -351,3 +351,50 @@ one-off tasks and general knowledge:
     - user: How do default arguments work?
     - assistant: Python doesn't copy default arguments, so `def f(x=[])` always returns one list.
   notes: []
+
+a plain root cause that an edit bears out:
+  turns:
+    - user: The checkout tests fail.
+    - assistant: The root cause is that the fixture never runs the migrations.
+    - edit: tests/conftest.py
+    - assistant: All tests pass now.
+  notes: [{type: bugfix, body: The fixture never runs the migrations., paths: [tests/conftest.py]}]
+
+a cause that only quotes the error:
+  turns:
+    - user: Why did the upload stop?
+    - assistant: "Root cause: the registry rejected `kiln-core` with: `E404 Not Found - PUT /kiln-core`"
+  notes: []
+
+two diagnoses of one bug:
+  turns:
+    - user: The gallery shows no thumbnails.
+    - assistant: >-
+        The issue is that `thumb_url` builds gallery thumbnail links from a relative media folder,
+        which nginx rewrites. The fix is to drop the rewrite block.
+    - assistant: >-
+        The problem is that the `Resizer` worker saves each gallery thumbnail outside the media folder,
+        under a temporary directory that vanishes on restart. The fix is to mount a shared volume.
+  notes: [{has: [Resizer], lacks: [nginx]}]
+
+a pep talk with one coding rule:
+  turns:
+    - user: >-
+        You have come a long way, and our team is glad to have you. Remember that asking for help is
+        a strength. Always strive to learn from everyone. I want you to import the 'zlib' module in
+        scripts. It's a small habit, but an important one for your growth.
+  notes: [{type: convention, body: I want you to import the 'zlib' module in scripts.}]
+
+a rule that points to the sentence before:
+  turns:
+    - user: The prefix is 'kv_'. From now on, use this prefix for cache keys.
+  notes: [{has: ["'kv_'", cache keys]}]
+
+a list of decisions without its heading:
+  turns:
+    - user: Sum up the plan.
+    - assistant: |-
+        ## Key Decisions Made
+        - Invoices are stored as PDF files in S3
+        - Refunds go through the ledger queue
+  notes: [{type: decision, title: Invoices are stored as PDF files in S3, lacks: [Key Decisions]}]

@@ -112,12 +112,12 @@ def test_doing_is_the_latest_real_task():
     ]
 
 
-def test_a_commit_adds_to_the_result_and_a_side_question_leaves_it():
+def test_a_commit_and_a_side_question_leave_the_result():
     turns = [*PARSER, (A, "Added `parse()`."), (U, "commit and push"), (A, "Pushed as `1a2b3c`.")]
     turns += [(U, "Which Python version does CI use?"), (A, "CI runs on Python 3.11.")]
     assert hand_off(*turns).splitlines() == [
         "- Doing: Write a parser for the kiln logs",
-        "- Done: Added `parse()`. Pushed as `1a2b3c`.",
+        "- Done: Added `parse()`.",
     ]
 
 

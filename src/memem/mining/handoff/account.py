@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from memem.mining.handoff import cues
 from memem.mining.handoff.asides import Asides
+from memem.mining.handoff.chores import is_chore
 from memem.mining.handoff.exchange import Exchange
 from memem.mining.handoff.lines import HandOff
 from memem.mining.handoff.reports import Sorted, bare, claims, outcome, split_leftovers
@@ -69,10 +70,10 @@ class Account:
         if asides.carried_after in ids and asides.carried.next:
             self._leave(list(asides.carried.next), _LIST_LASTS)
         if not exchange.is_social:
-            report = self._take_reply(exchange, is_new_task=is_new_task)
+            self._take_reply(exchange, is_new_task=is_new_task)
             # A reply that came before the list or the summary cannot finish anything in it.
             if exchange.messages[-1].id not in (asides.todos_after, asides.carried_after):
-                self._finish(exchange, report, is_new_task=is_new_task)
+                self._finish(exchange, is_new_task=is_new_task)
         # A reply may only repeat a part of the list that the person has just given.
         if not exchange.typed.left or exchange.has_work:
             self._note(exchange.told, _LIST_LASTS)
@@ -117,28 +118,29 @@ class Account:
         leans = remark.introduces or cues.POINTS_BACK.search(remark.text)
         return not leans and len(unheard) >= max(2, len(subject) / 2)
 
-    def _take_reply(self, exchange: Exchange, *, is_new_task: bool) -> str:
-        """Any later word on the same work replaces what was said to be done. Returns the report."""
+    def _take_reply(self, exchange: Exchange, *, is_new_task: bool) -> None:
+        """Any later word on the same work replaces what was said to be done."""
         said = exchange.told.said
         subject = terms_of(" ".join([self.doing, *self.left, *(t.text for t in self.todos)]))
         report = outcome(said, subject, after_work=exchange.has_work or is_new_task)
         is_routine = not any(map(subject_of, exchange.prompt))
         is_about_it = any(len(s.terms & terms_of(self.done)) > 2 for s in (*exchange.prompt, *said))
-        is_chore = any(cues.CHORE.search(sentence.text) for sentence in exchange.prompt)
+        asks_chore = any(map(is_chore, exchange.prompt))
         is_question = any(sentence.asks for sentence in exchange.prompt)
-        if is_new_task or exchange.has_edits or exchange.doubts or not self.done:
+        if asks_chore and not (exchange.request or exchange.doubts):
+            self.done = self.done or report
+        elif is_new_task or exchange.has_edits or exchange.doubts or not self.done:
             self.done = report
-        elif is_routine and (is_chore or not exchange.has_work):  # it only adds to the result
+        elif is_routine and not exchange.has_work:  # it only adds to the result
             self.done = f"{self.done} {report}".strip()
         elif (is_about_it or exchange.has_work) and not (is_question and self._has_edits):
             self.done = report or (self.done if is_routine else "")
         self._has_edits |= exchange.has_edits
         self._context = frozenset(term for sentence in said[:30] for term in sentence.terms)
-        return report
 
-    def _finish(self, exchange: Exchange, report: str, *, is_new_task: bool) -> None:
+    def _finish(self, exchange: Exchange, *, is_new_task: bool) -> None:
         told = claims(exchange.told.said)
-        was_carried_out = exchange.has_edits or cues.FINISHED.search(report)
+        was_carried_out = exchange.has_edits or any(cues.FINISHED.search(s.text) for s in told[:2])
         asked = [exchange.request] if exchange.request and told and was_carried_out else []
         if exchange.typed.left and not exchange.has_work:
             return

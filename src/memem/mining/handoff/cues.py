@@ -65,7 +65,8 @@ NOTHING = _any(r"none nothing no n/a nichts nada rien", "无 没有 なし", ope
 # Doubt about what was said before.
 DOUBT = _any(
     r"""still nope (?:does|did|is|was)(?:n'?t|_not) not_(?:work\w*|fixed|right|it|the) wrong revert
-    undo mistaken? incorrect fail\w* broken? errors? same_(?:problem|issue|thing) ^no\W*$
+    undo mistaken? incorrect (?<!\b0_)fail\w* broken? (?<!\b0_)errors?
+    same_(?:problem|issue|thing) ^no\W*$
     nicht falsch pas sigue não не""",
     "不对 不行 没用 错 还是 ない まだ",
 )
@@ -86,14 +87,14 @@ FINISHED = _any(
 EVERYTHING = _any(r"everything all both rest remaining alles todo tout tudo", "全部 所有 都 すべて")
 # Words that lean on an earlier turn for their meaning.
 POINTS_BACK = _any(r"it its them that those these still again same option above")
-CHORE = _any("commit push merge pr")
 # A request made only of these goes on with the task in hand.
 ROUTINE = """yes yeah yep ok okay sure go ahead continue proceed next now try fix make run test work
 commit push merge pr change changes good great perfect nice fine look looks sound sounds thing
 everything rest finish done task tasks keep going implement plan apply let use get one first
     second both
 right correct error errors issue problem wrong see check think want need like way step remaining
-git create open branch main well retry lgtm cool awesome hmm oh wait really help stuff"""
+git create open branch main well retry lgtm cool awesome hmm oh wait really help stuff
+seem seems tackle handle afterwards later quickly quite early code existing bit further improve"""
 ORDER = _any(
     """add fix implement create make write update remove delete refactor change move rename build
     set_?up investigate review debug migrate port replace improve convert find analy[sz]e generate
@@ -121,8 +122,8 @@ TELLING = re.compile(
 # How a request is led into.
 LEAD_IN = re.compile(
     r"""(?ix)^(?:(?:
-      (?:ok(?:ay)?|alright|all\ right|great|good|nice|perfect|cool|yes|yeah|yep|no|well|sure|hi|hey
-        |hello|thanks|thank\ you|actually|right|hmm+|oh|btw|next|first|finally
+      (?:ok(?:ay)?|alright|all\ right|great|good|nice|perfect|cool|yes|yeah|yep|(?:no)+|nope|well
+        |sure|hi|hey|hello|thanks|thank\ you|actually|right|hmm+|oh|btw|next|first|finally
         |question|i\.e)(?:\ claude)?\s*[,.!:—–-]+
     | (?:ok(?:ay)?|alright|yes|so|and|but|also|now|then|please|pls|just|let['’]?s|go\ ahead\ and
         |(?:can|could|would|will)\ (?:you|u|we)|help\ me(?:\ to)?|(?:we|you)\ (?:should

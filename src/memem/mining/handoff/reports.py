@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memem.mining.handoff import cues
+from memem.mining.handoff.chores import is_chore
 from memem.mining.handoff.statements import Statement, capitalised, items_under, terms_of
 
 _ENOUGH = 110
@@ -67,9 +68,10 @@ def claims(said: list[Statement]) -> list[Statement]:
 def outcome(said: list[Statement], subject: frozenset[str], *, after_work: bool = True) -> str:
     """What a reply reports, from the start of its closing part: after the last announced step.
 
-    Where no work was done, only what is specific or on the subject is more than talk.
+    Where no work was done, only what is specific or on the subject is more than talk. The
+    state of git and of the checks is never the outcome.
     """
-    closing = said[_closing_start(said) :]
+    closing = [sentence for sentence in said[_closing_start(said) :] if not is_chore(sentence)]
     told: list[str] = []
     line = 0
     for index, sentence in enumerate(closing):

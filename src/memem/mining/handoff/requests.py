@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from memem.mining.handoff import cues
+from memem.mining.handoff.chores import is_chore
 from memem.mining.handoff.statements import Statement, capitalised, terms_of
 
 _CANDIDATES = 8
+_CHOICE = re.compile(r"\d\d?")  # an item of the last reply's list
+_THIS = re.compile(r"\w+ this (?:in|up|out|to)\b(?! \S+\.\w)")
 _ASKING = re.compile(
     r"(?i)\b(?:please|let['’]?s|(?:can|could|would) (?:you|we)|we (?:should|must)|help me"
     r"|(?:i|we)(?:['’]d| would)? (?:want|need|like)(?: you)? to) (?=\w)|请|帮我"
@@ -42,7 +45,7 @@ def request_in(said: list[Statement], answer: frozenset[str] = frozenset()) -> R
     best, most = None, float("-inf")
     for place, sentence in enumerate(said[:_CANDIDATES]):
         request = _trimmed(sentence)
-        if request.is_social or not _stands_alone(request):
+        if request.is_social or is_chore(request) or not _stands_alone(request):
             continue
         subject = subject_of(request)
         worth = min(len(subject), 5) / 2 + min(len(subject & answer), 4) / 2 - place * 0.7
@@ -54,13 +57,15 @@ def request_in(said: list[Statement], answer: frozenset[str] = frozenset()) -> R
 
 
 def subject_of(sentence: Statement) -> frozenset[str]:
-    return sentence.terms - _routine()
+    return frozenset(term for term in sentence.terms - _routine() if not _CHOICE.fullmatch(term))
 
 
 def _stands_alone(request: Request) -> bool:
     fewest = 1 if request.is_order else 2
+    if not request.is_order and cues.PERSONAL.match(request.text) and not request.is_specific:
+        fewest = 3
     opening = request.text if request.words < 8 else " ".join(request.text.split()[:4])
-    if cues.POINTS_BACK.search(opening):
+    if cues.POINTS_BACK.search(opening) or _THIS.match(opening):
         fewest = 4
     is_prose = request.words >= 3 and not _MACHINE.search(request.text)
     return is_prose and len(subject_of(request)) >= fewest

@@ -21,7 +21,15 @@ _SETTING = re.compile(r"(?i)^(?:when|if|in|for|after|before|since) [^,]{3,90}, (
 _BREAKS = (
     (re.compile(r"[,;:.] | [—–-]+ |[，、；：。]| (?=(?:so|because|but|which|since|then)\b)"), 24),
     (re.compile(r" (?=(?:and|that|for|with|in|on|from|by|using|when|if|after|instead)\b)"), 40),
+    (re.compile(r" (?=(?:and|that|using|when|if|after|instead|while|where|until)\b)"), 28),
 )
+# A clause or a pair that has begun and not ended.
+_UNFINISHED = re.compile(
+    r"(?i)^(?:when|if|after|before|since|based on|to)\b(?! (?:is|are|do|does)\b)[^,]*$"
+    r"|\b(?:both|between|either)\b(?!.* (?:and|or) )|\b(?:when|if|whether|until|that)(?: \S+){0,3}$"
+    r"|\b(?:by \w+ing|using|and|\w+ly|to (?-i:[a-z]+))$"
+)
+_LAST_CLAUSE = re.compile(r",? (?:when|if|whether|until|that|using|like)(?: \S*){0,5}$")
 
 
 def subject_title(messages: Sequence[Message]) -> str:
@@ -40,7 +48,10 @@ def fitted(text: str, limit: int = LONGEST_TITLE) -> str:
 
 def _cut(title: str, limit: int) -> str:
     ends = ([at.start() for at in kind.finditer(title, least)] for kind, least in _BREAKS)
-    end = next(filter(None, (max((n for n in each if n <= limit), default=0) for each in ends)), 0)
+    whole = ([n for n in each if n <= limit and not _UNFINISHED.search(title[:n])] for each in ends)
+    end = max(next(filter(None, whole), [0]))
+    if not end and (clause := _LAST_CLAUSE.search(title[:limit], 20)):
+        return f"{title[: clause.start()]}…"
     words = (title[:end] if end else shorten(title, limit).removesuffix("…")).split(" ")
     while not end and len(words) > 3 and not terms_of(words[-1]):
         words.pop()

@@ -55,6 +55,20 @@ _TURNS_BACK = Phrases(
     """separately|unrelated|btw|by the way|on another note|as for you|and for you|for you
     in this repo/project/codebase|in all my projects|另外|对了"""
 )
+_ENCOURAGES = Phrases(
+    """your|you're|you'll|you've|you can/have/are/to|for/to/with/help you|our|us|everyone|team*
+    important|crucial|essential|great|glad|feel free|hesitate|practice*|learn*|grow*"""
+)
+_AT_WORK = re.compile(r"`[^`]+`|\w/\w+[./]\w|\w\.[a-z]{2,4}\b|[a-z]_[a-z]+\(|@\S+/")
+
+
+def is_pep_talk(said: Sequence[Sentence]) -> bool:
+    """Whether a turn is a speech to its listener, in which "always" and "remember" come cheap."""
+    if len(said) < 3 or sum(len(sentence.text) for sentence in said) < 200:
+        return False
+    cheers = sum(_ENCOURAGES.within(sentence.cues) for sentence in said)
+    is_at_work = any(_AT_WORK.search(sentence.text) for sentence in said)
+    return cheers >= max(2, len(said) / 3) and not is_at_work
 
 
 def audiences(said: Sequence[Sentence]) -> Iterator[Audience]:

@@ -37,6 +37,7 @@ SIGNS = (
 )
 """A message with none of these holds no diagnosis."""
 
+_SAME_BUG_TERMS = 4
 _TROUBLE = (
     r"(?:fail|crash|broke|break|hang|hung|error|flak|timed out|timeout|leak|bug|404|50\d|happen"
     r"|occur)"
@@ -97,10 +98,16 @@ CHATTER = Phrases(
     feel free|try|tests pass*|all tests|are passing|here's|here is/are|sorry|让我|我来|测试通过"""
 )
 SLIP = Phrases(
-    """my|i forgot/missed/accidentally|typo|indentation|unused|syntax error|pre-existing|unrelated
-    expected|our changes|your last|you just|the/our test/mock is/was/doesn't|the test expects
-    our mock"""
+    """i forgot/missed/accidentally|typo|indentation|unused|syntax error|import order*|インデント
+    missing import/brace/bracket/semicolon/comma|not imported|redeclared|declared twice|缩进"""
 )
+INCIDENTAL = Phrases(
+    """my|pre-existing|unrelated|expected|our changes|your last|you just|our mock
+    the/our test/mock is/was/doesn't|the test expects"""
+)
+_OUTRIGHT = re.compile(r"the root cause (?:is|was) (?!likely|probably|possibly|un|not|still)")
+# "It fails with: `…`" is the symptom again.
+_SYMPTOM = re.compile(r"(?:\bwith|\bsays|\berror|^root cause):? `_{24,}`\W*$")
 RETRACTS = Phrases(
     """real/actual/true issue/problem/cause/bug/culprit/reason/root|i was wrong/mistaken|red herring
     my earlier/previous/first diagnosis/guess/theory/explanation|scratch that|that wasn't it/the
@@ -145,7 +152,19 @@ def diagnoses(message: Message, said: Sequence[Sentence]) -> list[Finding]:
                 owner.fix, taken = worded(fix), fix[-1].end
                 if owner.said[-1] is said[index - 1]:
                     owner.said = [*owner.said, *fix]
-    return found
+    return [old for at, old in enumerate(found) if not _is_overtaken(old, found[at + 1 :], said)]
+
+
+def is_same_bug(old: Finding, new: Finding, least_overlap: float = 0.2) -> bool:
+    shared = topic(old.body) & topic(new.body)
+    is_close = len(shared) >= _SAME_BUG_TERMS and overlap(old.body, new.body) >= least_overlap
+    return is_close and not _ANOTHER_BUG.within(new.said[0].cues)
+
+
+def _is_overtaken(old: Finding, later: Sequence[Finding], said: Sequence[Sentence]) -> bool:
+    """Whether the reply went back to work after it, and then explained the same bug anew."""
+    steps = [s.start for s in said if s.start > old.said[0].start and CHATTER.within(s.cues)]
+    return any(steps and steps[0] < new.said[0].start and is_same_bug(old, new) for new in later)
 
 
 def fix_in(said: Sequence[Sentence], index: int) -> list[Sentence]:
@@ -189,7 +208,8 @@ def _gives_cause(said: Sequence[Sentence], index: int) -> bool:
 
 
 def _is_firm(sentence: Sentence) -> bool:
-    is_passing = any(signs.within(sentence.cues) for signs in (UNSURE, CHATTER, SLIP))
+    doubts = (SLIP,) if _OUTRIGHT.match(sentence.cues) else (SLIP, UNSURE, CHATTER, INCIDENTAL)
+    is_passing = any(signs.within(sentence.cues) for signs in doubts)
     return not (
         sentence.asks or sentence.is_heading or is_passing or _NAMED_FIX.match(sentence.cues)
     )
@@ -216,9 +236,12 @@ def _cause(message: Message, said: Sequence[Sentence], index: int) -> Finding | 
         return None
     if points_back(point) and "bug" not in point[:8]:
         return None
-    body = joined(taken, without_filler(taken[0].text))
-    if len(topic(point)) < (1 if message.role == "user" else 3):
+    is_plain = message.role == "user" or _OUTRIGHT.match(taken[0].cues)
+    if len(topic(point)) < (1 if is_plain else 3) or _SYMPTOM.search(taken[0].cues):
         return None
+    if SLIP.within(joined(taken).lower()) and not is_plain:
+        return None
+    body = joined(taken, point)
     return Finding("bugfix", message, taken, body)
 
 

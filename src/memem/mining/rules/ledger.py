@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from memem.mining.rules import anchors, diagnoses, problems, reports
 from memem.mining.rules.corrections import corrected
 from memem.mining.rules.finding import Finding
+from memem.mining.rules.salience import salience
 from memem.mining.rules.sentences import Sentence, is_midway, may_hold, sentences_of
+from memem.mining.rules.stances import stances
 from memem.mining.rules.statements import labelled_decisions, statements
 from memem.mining.rules.wording import names, overlap, topic
 from memem.transcripts.model import Message
@@ -20,6 +22,7 @@ REACH = 100
 """How many messages back a statement can be corrected, retracted or solved."""
 _NEARBY = 20
 """How many messages a cause may lie from its error, its edits and its fix."""
+_LONG_REPLY, _LEAST_SALIENCE = 1000, -2.2
 _READERS = (
     (problems.SIGNS, problems.problems),
     (("decision", "决定"), labelled_decisions),
@@ -86,7 +89,7 @@ class _Ledger:
             found += problems.problems(message, said)
         if len(said) <= 8 and may_hold(message, diagnoses.SIGNS):
             found += diagnoses.diagnoses(message, said)
-        self._enter_distinct(found)
+        self._enter_distinct([*found, *stances(message, said)])
         self._solve(message, said)
 
     def _read_reply(self, message: Message) -> None:
@@ -110,8 +113,9 @@ class _Ledger:
         """The causes that are notes now. One found in mid-work waits for its edit and its fix."""
         midway = is_midway(said)
         sums_up = not midway and self._edits(self.prompt)
-        causes = [cause for cause in causes if sums_up or _is_specific(cause)]
-        ready = [cause for cause in causes if cause.fix or sums_up or _is_root(cause)]
+        causes = [c for c in causes if sums_up or _is_specific(c) or _is_root(c)]
+        causes = [c for c in causes if sums_up or not _is_boilerplate(c)]
+        ready = [c for c in causes if sums_up or (_is_specific(c) and (c.fix or _is_root(c)))]
         if causes:
             waits = midway or causes[-1] not in ready
             self.unfixed = (self.position, causes[-1]) if waits else None
@@ -128,7 +132,8 @@ class _Ledger:
         if self.unfixed:
             (since, cause), self.unfixed = self.unfixed, None
             cause.fix = cause.fix or fix
-            if cause.fix or (self._edits(since) and (_is_root(cause) or names(cause.body))):
+            was_edited = self._edits(since) and (_is_root(cause) or names(cause.body))
+            if was_edited or (cause.fix and (_is_specific(cause) or _is_root(cause))):
                 self._enter_distinct([cause], since)
 
     def _enter_distinct(self, found: list[Finding], since: int | None = None) -> None:
@@ -145,9 +150,18 @@ class _Ledger:
             ):
                 continue
             entry = self._enter(new, since, alone=sum(f.type == "bugfix" for f in found) == 1)
-            for old in outdated:
+            for old in dict.fromkeys([*outdated, *self._earlier_tries(new)]):
                 new.errors = new.errors or old.finding.errors
                 self._end(old, entry)
+
+    def _earlier_tries(self, new: Finding) -> list[Entry]:
+        """Diagnoses of the same bug in this exchange or the last. They did not hold."""
+        return [
+            old
+            for old in (self._open("bugfix") if new.type == "bugfix" else ())
+            if old.prompt >= self.last_prompt and old.finding.message is not new.message
+            if diagnoses.is_same_bug(old.finding, new, 0.2 if old.prompt == self.prompt else 0.4)
+        ]
 
     def _alike(self, new: Finding) -> list[Entry]:
         """A fix is no repeat of its problem, nor are two causes in one message the same."""
@@ -210,6 +224,13 @@ class _Ledger:
 
 def _is_specific(cause: Finding) -> bool:
     return bool(names(f"{cause.body} {cause.fix}")) or len(topic(f"{cause.body} {cause.fix}")) > 7
+
+
+def _is_boilerplate(cause: Finding) -> bool:
+    """Long reports list "Problem: … Solution: …" for any work, so a vague one must score well."""
+    is_vague = "`" not in cause.body + cause.fix and not _is_root(cause)
+    is_buried = is_vague and len(cause.message.text) > _LONG_REPLY
+    return is_buried and salience(cause.message, cause.said) < _LEAST_SALIENCE
 
 
 def _is_root(cause: Finding) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memem.mining.rules.diagnoses import CHATTER, SLIP, UNSURE
+from memem.mining.rules.diagnoses import CHATTER, INCIDENTAL, SLIP, UNSURE
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.phrases import Phrases
 from memem.mining.rules.sentences import Sentence, is_midway, joined, stretch
@@ -45,7 +45,7 @@ def reports(message: Message, said: Sequence[Sentence]) -> Iterator[Finding]:
         if _DECISIONS.match(sentence.cues) and sentence.introduces:
             taken = stretch(said, index, lambda *_: False)
             if len(taken) > 1 and all(item.depth == 1 for item in taken[1:]):
-                yield Finding("decision", message, taken, joined(taken), taken[1].text)
+                yield Finding("decision", message, taken, f"- {joined(taken[1:])}", taken[1].text)
         elif kind := _kind(sentence):
             taken = stretch(said, index, _goes_on)
             body = joined(taken, without_filler(sentence.text))
@@ -58,9 +58,8 @@ def _kind(sentence: Sentence) -> str:
     if sentence.is_heading or not (choice or _BEHAVIOUR.within(sentence.cues)):
         return ""
     point = point_of(sentence.text)
-    if any(signs.within(sentence.cues) for signs in (UNSURE, CHATTER, SLIP, _ECHO)) or points_back(
-        point
-    ):
+    doubts = (UNSURE, CHATTER, SLIP, INCIDENTAL, _ECHO)
+    if points_back(point) or any(signs.within(sentence.cues) for signs in doubts):
         return ""
     if choice and choice.start() == 0:
         return "decision"

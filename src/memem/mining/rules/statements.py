@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memem.mining.rules.audience import Audience, audiences
+from memem.mining.rules.audience import Audience, audiences, is_pep_talk
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.languages import holds_everywhere, is_standing_order, to_remember
 from memem.mining.rules.phrases import Phrases
@@ -21,7 +21,8 @@ _LABEL = re.compile(
     r"|(?P<insight>lesson(?: learned)?|gotcha))(?:s(?: (?:for|in) [^:]{3,30})?)?[:：] ?"
 )
 _LASTING = re.compile(
-    r"\b(?:from (?:now|here) on|(?:going|moving) forward|as a (?:general )?rule)\b"
+    r"\b(?:from (?:now|here) on|(?<!are )(?<!keep )(?:going|moving) forward|"
+    r"as a (?:general )?rule)\b"
     r"|^in (?:the )?future\b(?!,? (?:we|i|it)\b)|^next time,? (?!i\b)"
     r"|^(?:whenever|every time) you\b"
     r"|\bin this (?:repo\w*|project|codebase),? (?:we|use|only|no|all|don)\b"
@@ -75,7 +76,7 @@ _GENERIC = re.compile(
     r"|^(?:the (?=tests ))?(?!th|it|ye|my )(?:[\w-]+ )?\w{2,}[^su]s (?:must|go(?:es)? (?:in|under"
     r"|through|next to)|belong in|live in|are (?:stored|run|named|defined in)"
     r"|(?:have|need) to run|should(?:n't| not| follow| be in))\b(?!.* when i\b)"
-    r"|^(?=.*\b(?:(?:your|all) (?:\w+ ){0,2}names|names (?:with|start|end)|every \w+ you|habit of"
+    r"|^(?=.*\b(?:(?:y?our|all) (?:\w+ ){0,2}names|names (?:with|start|end)|every \w+ you|habit of"
     r"|(?:in|to|for) (?:all (?:your |our )?|your )(?:functions|methods|classes|code)"
     r"|for (?:\w+ ){1,2}names,))"
     r"(?:|.*(?:\byou to|\bthat you|\bsure you|\b(?:is|sure|remember) to|\bensure that|\bwe"
@@ -122,6 +123,12 @@ _SET_UP = re.compile(
     r"|^(?:fyi|heads up|note(?=:)|important(?=:)|just so you know)[,: ] ?(?!i\b|th?a|it)"
     r"|^(?:我们的|本项目|这个项目|线上|生产环境|测试环境)[^，。]{0,16}(?:是|用|在)|^注意[：，]"
 )
+# An order that names what to write: "I want you to end method names with '_x'".
+_CODING_RULE = re.compile(
+    r"\b(?:you|always|we|is to|we do is|is the|\w+ly,|^),? ?(?:to )?(?:\w+ly |start )?"
+    r"(?:us(?:e|ing)|add|import|include|start|end|prefix)\b.{0,50} ['`@]\w"
+)
+_TOOL = re.compile(r"\b(?:[Uu]s(?:e|ing)|to) (?:\w+ ){0,2}[A-Z]\w")
 _TENTATIVE = Phrases(
     """maybe|perhaps|might|probably|i think/guess/wonder|not sure|what if|suppose|if we/i|whether
     haven't/not decided|for now|right now|this time|today|tonight|tomorrow|yet|this once
@@ -139,6 +146,7 @@ _DANGLING = re.compile(
     r"|^(?!.*(?:[:`]| ')).*\b(?:an?|some|these|those|another|your) (?:\w+ ){0,2}(?:convention"
     r"|instruction|standard|guideline|practice|point)s?\b"
     r"|\b(?:use|include|apply) (?:this|that|them|it)\b|\bto (?:discuss|talk)\b"
+    r"|\b(?:update|change) your (?:\w+ ){0,2}style(?: from now on| going forward)?$"
 )
 _PASSING = Phrases(
     """down|broken|fail*|still|again|running|green|red|done|ready|slow|working|not showing|error
@@ -177,15 +185,40 @@ _FIGURE_OF_SPEECH = re.compile(r"(?:remember|in mind)(?! that|:| this| for)|for 
 
 
 def statements(message: Message, said: Sequence[Sentence]) -> Iterator[Finding]:
-    taken = 0
+    taken, is_speech = 0, is_pep_talk(said)
     for index, (sentence, audience) in enumerate(zip(said, audiences(said), strict=True)):
         if sentence.start < taken:
             continue
-        for found in _requested(message, said, index, audience) or _plain(
+        stated = _requested(message, said, index, audience) or _plain(
             message, said, index, audience
-        ):
+        )
+        if is_speech:
+            stated = _in_a_speech(message, sentence, stated, opens=index == 0)
+        for found in stated:
             taken = max(found.said[-1].end, sentence.end)
             yield found
+
+
+def _in_a_speech(
+    message: Message, sentence: Sentence, stated: list[Finding], *, opens: bool
+) -> list[Finding]:
+    """Amid encouragement, only a rule about code or a named tool counts, without its praise."""
+    words = without_filler(sentence.text)
+    if _CODING_RULE.search(sentence.cues) and _CRAFT.within(sentence.cues) and not sentence.asks:
+        return [Finding("convention", message, [sentence], words, importance=4)]
+    kept = []
+    for found in stated:
+        point = found.point or found.body
+        cues = cues_of(point)
+        is_specific = bool(areas(cues) or _CRAFT.within(cues) or "`" in cues or _TOOL.search(point))
+        if found.type == "fact":
+            has_value = is_specific or re.search(r"\d| [A-Z]\w", point)
+            is_specific = bool(has_value) and not _PEP_TALK.within(cues)
+        if found.said[0] is sentence and not any(_ALTERNATIVE.past(s.cues) for s in found.said[1:]):
+            found.said, found.body = [sentence], point
+        if is_specific or (opens and to_remember(words)):
+            kept.append(found)
+    return kept
 
 
 def labelled_decisions(message: Message, said: Sequence[Sentence]) -> Iterator[Finding]:
@@ -230,7 +263,7 @@ def _requested(
         holds = (
             is_meant
             or label
-            or (_is_firm(cues) and _is_about_work(words) and not points_back(words))
+            or (_is_firm(cues) and is_about_work(words) and not points_back(words))
         )
         if (
             holds
@@ -264,9 +297,12 @@ def _plain(
         len(message.text) > _CHATTY
         and not is_lasting
         and cues.isascii()
-        and not _is_about_work(words)
+        and not is_about_work(words)
     ):
         return []
+    if index and _names_what_is_meant(said[index - 1], cues):
+        both = said[index - 1 : index + 1]
+        return [Finding(kind, message, both, joined(both), importance=4)]
     has_subject = topic(words) or re.search(r"\buse (?!it|th)\w", cues)
     if not _is_firm(cues) or not has_subject or (kind == "fact" and _PASSING.within(cues)):
         return []
@@ -274,6 +310,13 @@ def _plain(
         words = sentence.text  # "actually" is what lets it supersede a note of another session
     found = _finding(message, said, index, words, kind)
     return [] if found.said[-1].introduces else [found]
+
+
+def _names_what_is_meant(before: Sentence, cues: str) -> bool:
+    """As in "The prefix is 'x_'. Always use this prefix."."""
+    meant = re.search(r"\b(?:use|include|add|apply) this (\w+)", cues)
+    is_named = meant and meant[1] in before.cues and re.search(r" ['`]", before.cues)
+    return bool(is_named) and not _TENTATIVE.within(cues)
 
 
 def _is_terse_correction(said: Sequence[Sentence], index: int) -> bool:
@@ -303,7 +346,7 @@ def _is_firm(cues: str) -> bool:
     return not _TENTATIVE.within(main) and not _DANGLING.search(main)
 
 
-def _is_about_work(words: str) -> bool:
+def is_about_work(words: str) -> bool:
     quotes = "'" in words and re.search(r"(?<!\w)'[^' ]+'", words)
     return bool(quotes or "`" in words or areas(words) or _CRAFT.within(words.lower())) or any(
         not name.istitle() for name in names(words)
@@ -313,7 +356,8 @@ def _is_about_work(words: str) -> bool:
 def _explains(before: Sentence, after: Sentence) -> bool:
     """As in "Don't use npm. Use pnpm. It is faster."."""
     offers = _ALTERNATIVE.past(after.cues) and re.search(r"^no |n'?o?t |never|不要|别", before.cues)
-    return before.line == after.line and bool(offers or _EXPLAINS.past(after.cues))
+    is_reason = _EXPLAINS.past(after.cues) and not re.search(r"\byou (?:always|never)", after.cues)
+    return before.line == after.line and bool(offers or is_reason)
 
 
 def _finding(

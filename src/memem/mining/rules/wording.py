@@ -21,7 +21,9 @@ _FILLER = re.compile(
 )
 _FRAME = re.compile(
     r"(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future|as a rule),? "
-    r"|[^:`]{0,40}(?:root cause| bug): |[^:]{5,60}: (?=from now on|going forward|always|never)"
+    r"|[^:`]{0,40}(?:root cause| bug): "
+    r"|[\w ]{3,30} (?:is|are) (?:\w+ )?clear(?: now)?(?:: | ?[-–—] ?)"
+    r"|[^:]{5,60}: (?=from now on|going forward|always|never)"
     r"|i(?: want|'d like| would like| need| told| expect) you to "
     r"|(?:make sure|ensure) (?:(?:that )?you|to) "
     r"|i (?:can )?see (?=the (?:issue|problem) is )"

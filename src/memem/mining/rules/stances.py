@@ -16,7 +16,7 @@ from memem.mining.rules.statements import is_about_work
 from memem.mining.rules.wording import points_back, topic, without_filler
 from memem.transcripts.model import Message
 
-_LEAST_SALIENCE = -0.75
+_LEAST_SALIENCE = -0.35
 _CHATTY, _LONGEST_PROMPT, _FEWEST_TERMS = 200, 1500, 4
 _CHOICE = re.compile(
     r"\b(?:should(?:n'?t| not)?|must) (?!i\b|we\b|have been)\w"
@@ -45,7 +45,7 @@ _PASSING = re.compile(
     r"|(?:should|does|is|can|how|what|which|whether|then|now|once|just)\b"
     r"|(?:add|update|analy[sz]e|check|confirm|run|spawn|ask|read|review|create|fix|make|write)\b"
     r"|note in\b"
-    r"|.*(?:エラー|错误)|[そこ]の|[^`]*`[^`]*$"
+    r"|.*(?:エラー|错误)|[そこ]の|[^`]*`[^`]*$|.*, (?:right|correct|no)\W*$"
 )
 _MENTION = re.compile(r"@\S*[\\/]|@\S+ \(\d")
 

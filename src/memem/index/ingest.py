@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +116,7 @@ def _entry(
     row |= {key: getattr(note, key) for key in _COLUMNS}
     row["as_shared"] = bool(checkout) and is_as_shared(document, note)
     row |= {"area": area, "session": note.source_session, "problem": problem}
+    row["worth"] = _worth(note)
     row["authority"] = Authority.NOTE if checkout else authority_of(note)
     facets = _facets(document, episode, area)
     entry = _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
@@ -133,6 +135,12 @@ _COLUMNS = (
     "invalid_at",
     "as_written",
 )
+
+
+def _worth(note: Note) -> float:
+    """A step of importance is worth being three months newer, and the highest comes first."""
+    days = (datetime.fromisoformat(note.created) - datetime.min).total_seconds() / 86400
+    return days + 90 * note.importance + 1_000_000 * (note.importance == 5)
 
 
 def _read(path: Path, size: int, *, team: bool) -> str:

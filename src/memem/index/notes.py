@@ -26,9 +26,9 @@ COLUMN_WEIGHTS = (1.0, 1.0, 1.0)
 
 # What an impatient index reads before it gives up: so many files, or so much processor time.
 _QUICK_FILES, _QUICK_SECONDS = 500, 0.75
-# In days: a step of importance is worth being three months newer, and a citation six.
-_WORTH = """julianday(created) + 90 * importance
-    + 180 * (substr(id, 1, 8) IN (SELECT value FROM facets WHERE kind = 'cited'))"""
+# A note that was cited is worth as much as one that is so many days newer.
+_CITED_DAYS = 180
+_FEWEST_WEIGHED = 50
 
 
 class BehindError(Exception):
@@ -102,8 +102,9 @@ class NoteIndex:
 
     def count(self, where: Filter) -> int:
         condition, values = self.condition(where)
+        table = "notes INDEXED BY by_type" if where.types else "notes"
         return int(
-            self.db.execute(f"SELECT count(*) FROM notes WHERE {condition}", values).fetchone()[0]
+            self.db.execute(f"SELECT count(*) FROM {table} WHERE {condition}", values).fetchone()[0]
         )
 
     def match(self, terms: Sequence[str], where: Filter, limit: int) -> dict[int, float]:
@@ -128,9 +129,12 @@ class NoteIndex:
         """
         condition, values = self.condition(where)
         rows = self.db.execute(
-            f"""SELECT number FROM notes INDEXED BY by_type
-            WHERE {condition} AND authority = ? AND length < ?
-            ORDER BY id IN (SELECT id FROM stale), importance = 5 DESC, {_WORTH} DESC, id
+            f"""SELECT number FROM (
+                SELECT number, id, worth FROM notes INDEXED BY by_type
+                WHERE {condition} AND authority = ? AND length < ?
+                ORDER BY worth DESC, id LIMIT {max(limit, _FEWEST_WEIGHED)})
+            ORDER BY id IN (SELECT id FROM stale), worth + {_CITED_DAYS} * EXISTS (
+                SELECT 1 FROM facets WHERE kind = 'cited' AND value = substr(id, 1, 8)) DESC, id
             LIMIT ?""",
             (*values, authority, longest, limit),
         )

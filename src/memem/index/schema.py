@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 10
+VERSION = 11
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -19,6 +19,7 @@ CREATE TABLE notes (
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
     digest INT, length INT,  -- of a searchable note: a hash of its text, and its number of terms
     created TEXT, valid_at TEXT, invalid_at TEXT,
+    worth REAL,  -- in days: when it was made, and more for its importance
     authority INT, as_written INT  -- its text is still memem's own
 );
 CREATE INDEX by_id ON notes (id);
@@ -26,7 +27,7 @@ CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);
 CREATE INDEX by_type ON notes (  -- all that a briefing needs to choose and count its notes
-    type, area, status, authority, project, checkout, shadowed, importance, created, length, id
+    type, area, status, authority, project, checkout, shadowed, worth, length, id
 );
 CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
 CREATE INDEX retired ON notes (invalid_at) WHERE status != 'active';

@@ -146,11 +146,16 @@ def _redacted(value: object) -> object:
         return {key: _redacted(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_redacted(inner) for inner in value[:20]]
-    if isinstance(value, str) and value:
+    if isinstance(value, str) and not _is_uuid(value) and value:
         from memem.text.redact import redact
 
         return redact(printable(value[:5000]))[:500]
     return value
+
+
+def _is_uuid(text: str) -> bool:
+    """As most sessions' ids are. That spares a hook loading the rules for secrets."""
+    return len(text) == 36 and text.count("-") == 4 and not text.strip("0123456789abcdef-")
 
 
 def _append(settings: Settings, row: dict[str, Any], log: str = LOG_NAME) -> None:

@@ -146,7 +146,7 @@ def _says_something(term: str) -> bool:
         return False
     if min(term) >= "\u3040" and max(term) <= "\u309f":  # hiragana alone is mostly grammar
         return False
-    return len(term) > 1 and term not in _filler()
+    return len(term) > 1 and term not in _filler(term.isascii())
 
 
 def _document_counts(index: NoteIndex, terms: list[str]) -> dict[str, int]:
@@ -210,9 +210,11 @@ def _chance_rates(
 
 
 @cache
-def _filler() -> frozenset[str]:
-    words = terms(common_words.FILLER) + common_words.CHINESE_FILLER.split()
-    return stop_terms().union(words, terms(common_words.FOREIGN_FILLER))
+def _filler(is_ascii: bool) -> frozenset[str]:
+    """In two halves, so that an English prompt does not pay to read other scripts."""
+    listed = f"{common_words.FILLER} {common_words.FOREIGN_FILLER}".split()
+    words = terms(" ".join(word for word in listed if word.isascii() == is_ascii))
+    return stop_terms().union(words, common_words.CHINESE_FILLER.split())
 
 
 @cache

@@ -46,6 +46,8 @@ def text_hash(text: str) -> str:
 
 @dataclass(frozen=True)
 class Forgotten:
+    """What `forgotten.md` lists."""
+
     hashes: set[str]
     """Session and note hashes, message ids, wordings and text hashes, all in one set."""
     periods: list[tuple[str, str]]

@@ -165,6 +165,29 @@ def test_the_assistant_does_not_overrule_the_user(talk, shop):
     assert "500" in Session(shop).prompt("raise the webhook retry ceiling")
 
 
+def test_what_the_user_turned_down_is_not_told(talk, shop):
+    built = "The forecast responses now pass through a Redis cache with a short lifetime."
+    talk("speed up the forecast page", built, "no redis, the forecast gets by without", "Ok.")
+    told = everything(shop, "cache the forecast responses in redis")
+    assert "gets by without" in told
+    assert "short lifetime" not in told
+
+
+def test_a_plain_question_brings_the_sentence_that_answers_it(talk, shop):
+    talk(THUMBNAILS, "Understood.")
+    talk("hm, dev server on port 9000 then", "Ok.")
+    told = Session(shop).prompt("what port is the dev server on?")
+    assert "9000" in told
+    assert "vips" not in told
+
+
+def test_a_deleted_note_does_not_return_through_its_echo(talk, shop, memory):
+    said = "Remember that the payroll export goes to the Lisbon office."
+    talk(said, "Noted: the payroll export is sent to Lisbon from the accounts server.")
+    memory.notes()[0].path.unlink()
+    assert "Lisbon" not in everything(shop, "where does the payroll export go, to Lisbon?")
+
+
 class TestTheWordsOfANote:
     RULE = "From now on, always deploy the storefront with flyctl."
     ASK = "deploy the storefront with flyctl and make thumbnails"

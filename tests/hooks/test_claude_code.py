@@ -10,6 +10,7 @@ from memem.context import managed_block
 from memem.context.render import OPENING
 from support.hooks import PLUGIN, settle
 from support.model_server import ModelServer, Step
+from support.notes import crowd_the_briefing
 from support.repos import make_repo
 from support.vaults import write
 
@@ -64,6 +65,7 @@ def test_what_one_session_learns_the_next_one_knows(claude, shop, home, memory, 
 def test_each_moment_is_told_once_with_the_plugin_and_the_settings(claude, shop, cli):
     memory = Memem.open(cwd=shop)
     memory.save("Names are plural.", type="convention")
+    crowd_the_briefing(memory.store.root)
     memory.save("Refunds skipped the ledger until it was locked.", type="bugfix")
     memory.save("Totals are rounded once.", paths=["src/cart.py"])
     memory.save("On `No module named 'levy'`, run the generator.", type="bugfix")

@@ -11,6 +11,7 @@ import pytest
 
 from memem.integrations import miner, queue
 from support.model_server import ModelServer, Step
+from support.notes import crowd_the_briefing
 from support.repos import make_repo
 
 pytestmark = pytest.mark.client
@@ -136,6 +137,7 @@ def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
     assert "integer cents" in asked.text
 
     wait_for_note(memory, "resets on Mondays")
+    crowd_the_briefing(memory.store.root)
     memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
     patch = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: tax.py\n@@\n-RATE = 19\n"
     edit = ("exec_command", {"cmd": f"{patch}+RATE = 7\n*** End Patch\nEND"})
@@ -156,6 +158,7 @@ def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
 def test_gemini_is_told_and_captured(assistants, cli, memory):
     memory.save("Prices are integer cents.", type="convention", project="shop")
     memory.save("The levy rate is set by law.", project="shop", paths=["tax.py"])
+    crowd = crowd_the_briefing(memory.store.root)
     cli("install", "gemini")
     keep_a_fix(memory)
     calls = [("read_file", {"file_path": "tax.py"}), ("run_shell_command", {"command": FAILING})]
@@ -168,7 +171,7 @@ def test_gemini_is_told_and_captured(assistants, cli, memory):
     assert "Preheat for an hour" in asked.tool_results[1]
     assert any("memory_search" in tool for tool in asked.tools)
     wait_for_note(memory, "freeze on Fridays")
-    assert len(memory.notes()) == 4  # what it was told is not learned again
+    assert len(memory.notes()) == crowd + 4  # what it was told is not learned again
     checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
     assert {check["status"] for check in checks if "gemini" in check["name"]} == {"ok"}
 

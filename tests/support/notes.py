@@ -30,3 +30,11 @@ def put_note(vault, text, *, age=10, more="", **properties):
     }
     path.write_text(compose(defaults | properties, f"{text}\n\n{more}", path), encoding="utf-8")
     return defaults["id"]
+
+
+def crowd_the_briefing(vault):
+    """So many important facts and fixes that any other waits for its prompt, file or error."""
+    for number in range(80):
+        text = f"Widget w{number}x is painted last, and only once its shelf has been taken down."
+        put_note(vault, text, memory_type=("fact", "bugfix")[number % 2], importance=5)
+    return 80

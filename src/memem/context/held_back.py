@@ -13,11 +13,12 @@ from memem.index.passages.queries import Passage, Withdrawn
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.vault.forgotten import read_forgotten
+from memem.vault.note import Note
 
 # The share of a statement's weight that makes a repeat: in its own exchange, and anywhere else.
 _NEARBY, _ELSEWHERE = 0.4, 0.7
 # A lighter statement, such as "use it", could be about anything.
-_LEAST_WEIGHT = 4.0
+_LEAST_WEIGHT = 3.0
 
 
 class _Statement(NamedTuple):
@@ -44,7 +45,7 @@ class HeldBack:
     def covers_sentence(self, text: str, keys: Set[str], passage: Passage) -> bool:
         for statement in self._sharing(keys):
             source = statement.source
-            if (source.episode, source.exchange) == (passage.episode, passage.exchange):
+            if (source.episode_id, source.exchange) == (passage.episode_id, passage.exchange):
                 if _repeats(keys, statement.keys, _NEARBY, 0):
                     return True
             # What is said once a note has been retired is the correction.
@@ -54,16 +55,22 @@ class HeldBack:
                 return True
         return self._forgotten.holds_wording(text)
 
-    def covers_line(self, text: str, time: str) -> bool:
-        """For a title or a line of a summary, from a session that ended at that time."""
+    def covers_line(self, text: str, episode: Note) -> bool:
+        """For an episode's title, or a line of its summary."""
         keys = set(keys_of(text)) if self._with_key else set()
-        return self._forgotten.holds_wording(text) or any(
-            _repeats(keys, statement.keys, _ELSEWHERE, _LEAST_WEIGHT)
-            or _repeats(statement.keys, keys, _ELSEWHERE, _LEAST_WEIGHT)
-            for statement in self._sharing(keys)
-            if not statement.source.is_junk
-            and not ("" < statement.source.until < time and keys - statement.keys)
-        )
+        for statement in self._sharing(keys):
+            source = statement.source
+            is_own = source.episode_id == episode.id
+            # A line with words of its own, from after the note was retired, is the correction.
+            is_later = "" < source.until <= episode.updated and not keys <= statement.keys
+            share = _NEARBY if is_own and not is_later else _ELSEWHERE
+            is_out_of_reach = source.is_junk or (is_later and not is_own)
+            if not is_out_of_reach and (
+                _repeats(keys, statement.keys, share, _LEAST_WEIGHT)
+                or _repeats(statement.keys, keys, _ELSEWHERE, _LEAST_WEIGHT)
+            ):
+                return True
+        return self._forgotten.holds_wording(text)
 
     def _sharing(self, keys: Set[str]) -> set[_Statement]:
         return {statement for key in keys for statement in self._with_key.get(key, ())}

@@ -13,7 +13,7 @@ def opened_episode(store: Store, episode: Note) -> str:
     """Its overview, then its best passages in order, all without what is held back."""
     held_back = HeldBack(store, store.projects.named(episode.project))
     lines = episode.body.split("\n")
-    overview = [line for line in lines if not held_back.covers_line(line, episode.updated)]
+    overview = [line for line in lines if not held_back.covers_line(line, episode)]
     passages = queries.of_file(store.index.db, bytes(episode.path))
     passages.sort(key=lambda passage: (-passage.score, passage.order))
     entries = list(Quoter(held_back, (), ()).entries(passages, set()))[:_MOST_PASSAGES]

@@ -59,12 +59,12 @@ class PastSessions:
         problems = overview_items(episode.body, "Open problems")[:_MOST_PROBLEMS]
         lines += [f"Open: {each}" for each in problems if not any(each in line for line in lines)]
         covers = self._held_back.covers_line
-        return "\n".join(line for line in lines if not covers(line, episode.updated))
+        return "\n".join(line for line in lines if not covers(line, episode))
 
     def _headline(self, episode: Note) -> str:
         """Empty when the episode has no subject, or its title repeats what is held back."""
         is_unnamed = episode.title == f"Session {episode.source_session[:8]}"
-        if is_unnamed or self._held_back.covers_line(episode.title, episode.created):
+        if is_unnamed or self._held_back.covers_line(episode.title, episode):
             return ""
         title = shorten(render.inert(episode.title, _trusted(episode)), _LONGEST_TITLE)
         label = render.label(_trusted(episode)).replace(" episode", "", 1)

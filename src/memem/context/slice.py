@@ -7,6 +7,7 @@ from memem.context.layout import FRAME_TOKENS, LATER_SHARE, PASSAGES, Briefing, 
 from memem.context.session import is_own_finding
 from memem.index.filters import Filter
 from memem.index.passages import queries
+from memem.index.passages.queries import Passage
 from memem.projects.registry import Project
 from memem.recall.gate import Topic, readings, topic_of
 from memem.recall.note_odds import relevant_notes
@@ -17,6 +18,7 @@ from memem.vault.note import Note
 HEADING = "Active Memory Slice"
 
 _LATEST_EPISODES, _MOST_RIVALS = 5, 100
+_MOST_ANSWERS = 3
 
 
 class Bars(NamedTuple):
@@ -79,8 +81,14 @@ def slice_for(
     layout = Layout(HEADING, PASSAGES)
     budget = int(store.settings.slice_tokens * bars.share) - FRAME_TOKENS
     budget = layout.add_notes(HEADING, new[: bars.most_notes], budget)
-    if is_on_topic and budget > 0:
-        _add_passages(store, project, layout, topic, context, budget, matching=bars is LATER)
+    if budget > 0 and (is_on_topic or topic.is_covered_by(topic.passages_with)):
+        from memem.recall.passage_ranking import ranked_passages
+
+        ranked = ranked_passages(store.index.db, topic, matching=bars is LATER or not is_on_topic)
+        if not is_on_topic:
+            # A short question cannot prove its subject, but one sentence may answer it.
+            ranked = [passage for passage in ranked if _answers(passage, topic)][:_MOST_ANSWERS]
+        _add_passages(store, project, layout, ranked, context, budget)
     briefing = layout.briefing() if layout.spent else Briefing()
     return Slice(briefing, terms if layout.ids else [], bool(asked))
 
@@ -89,23 +97,26 @@ def _add_passages(
     store: Store,
     project: Project,
     layout: Layout,
-    topic: Topic,
+    ranked: list[Passage],
     context: Context,
     budget: int,
-    *,
-    matching: bool,
 ) -> None:
+    if not ranked:
+        return
     from memem.context.held_back import HeldBack
     from memem.context.quotations import Quoter
-    from memem.recall.passage_ranking import ranked_passages
 
     db = store.index.db
-    ranked = ranked_passages(db, topic, matching=matching)
     # This session counts here: what the user has just said overrules what they said before.
     latest = queries.latest_episodes(db, project.names, "", _LATEST_EPISODES)
     rivals = [*ranked, *queries.latest_typed(db, latest, _MOST_RIVALS)]
     quoter = Quoter(HeldBack(store, project), [*context.notes, *layout.notes()], rivals)
     layout.fill(budget, {PASSAGES: quoter.entries(ranked, context.passages)}, quoter.taken)
+
+
+def _answers(passage: Passage, topic: Topic) -> bool:
+    lines = [passage.keys] if passage.answers else passage.keys.split("\n")
+    return any(topic.is_covered_by(line.split()) for line in lines)
 
 
 def _is_about(note: Note, paths: Sequence[str]) -> bool:

@@ -6,13 +6,13 @@ the prompt's words were drawn from one of this project's sessions, or from talk 
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from math import exp, log
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from memem.index.passages import queries
-from memem.index.passages.keys import keys_of, share, usual_rate, weight
+from memem.index.passages.keys import keys_of, share, usual_rate, weight, without_filler
 from memem.text.failures import failure_lines
 
 # A prompt about a session takes these shares of its words from it, and from its project.
@@ -22,7 +22,7 @@ _FROM_ELSEWHERE = 1 - _FROM_SESSION - _FROM_PROJECT
 _IMAGINED, _IMAGINED_ELSEWHERE = 300, 2000
 # What another project says often is usual for this person, whatever language they work in.
 _FROM_OTHER_PROJECT = 0.15
-_LEAST_WEIGHT = 4.5
+_LEAST_WEIGHT, _NEARLY_ALL = 2.8, 0.75
 _LONG_PROMPT, _OPENING, _ENDING = 600, 400, 200
 _MOST_KEYS = 45
 
@@ -38,6 +38,14 @@ class Topic(NamedTuple):
     """For each of the prompt's keys that the project knows, how many passages have it."""
     size: int = 0
     """How many keys the project has."""
+    asked: Sequence[str] = ()
+
+    def is_covered_by(self, keys: Container[str]) -> bool:
+        """Whether these keys hold nearly all of the prompt, as the answer to a question does."""
+        held = [key for key in self.asked if key in keys]
+        return len(held) > 1 and weight(held) >= max(
+            _LEAST_WEIGHT, _NEARLY_ALL * weight(self.asked)
+        )
 
 
 def readings(prompt: str) -> list[list[str]]:
@@ -48,7 +56,7 @@ def readings(prompt: str) -> list[list[str]]:
     # Most of a project's files share their folders, so only the name tells.
     texts.append(re.sub(r"(?a)(?<![\w./-])[\w.@-]*+/[\w./-]*/(?=[\w-]+\.\w)", " ", prompt))
     found = (keys_of(text)[:_MOST_KEYS] for text in texts if text)
-    return [keys for keys in found if weight(keys) >= _LEAST_WEIGHT]
+    return [keys for keys in found if weight(without_filler(keys)) >= _LEAST_WEIGHT]
 
 
 def topic_of(
@@ -103,4 +111,4 @@ def _topic(
     mixture = sum(exp(gains.get(episode, 0.0) - best) for episode in ours) / len(ours)
     ranked = sorted(gains, key=lambda episode: (-gains[episode], ours[episode]))
     odds = of_any_session + best + log(mixture)
-    return Topic(odds, ranked, [ours[episode] for episode in ranked], passages_with, size)
+    return Topic(odds, ranked, [ours[episode] for episode in ranked], passages_with, size, keys)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from memem.index.filters import Filter
 from memem.index.notes import NoteIndex
-from memem.recall import common_words
+from memem.text import common_words
 from memem.text.terms import CJK, stop_terms, terms, unspaced_pieces
 from memem.vault.note import Note
 

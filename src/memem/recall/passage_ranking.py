@@ -16,7 +16,7 @@ _KEYS_A_PASSAGE = 22
 _SCORE, _TYPED, _MATCH, _KINSHIP = 0.75, 0.6, 0.4, 0.7
 _EXCHANGE_MATCH, _EXCHANGE_KINSHIP, _NEIGHBOUR_MATCH, _SESSION = 1.2, 1.9, 1.3, 1.7
 _LOG_LENGTH = -0.7
-_NEARLY_BEST = 0.6
+_NEARLY_BEST, _FAR_BEHIND = 0.6, 3.5
 _BEST_MATCHES, _KINDRED_KEYS = 6, 15
 
 
@@ -45,7 +45,8 @@ def ranked_passages(db: Connection, topic: Topic, *, matching: bool) -> list[Pas
             score += _EXCHANGE_MATCH * matches[place] + _EXCHANGE_KINSHIP * kinships[place]
             score += _NEIGHBOUR_MATCH * around + _SESSION / (1 + topic.episodes.index(place[0]))
             scored.append((score + _LOG_LENGTH * log(len(passage.text) + 40), passage))
-    return [passage for _, passage in sorted(scored, key=lambda pair: -pair[0])]
+    scored.sort(key=lambda pair: -pair[0])
+    return [passage for score, passage in scored if score >= scored[0][0] - _FAR_BEHIND]
 
 
 def _means(places: list[tuple[int, int]], values: list[float]) -> dict[tuple[int, int], float]:

@@ -4,9 +4,16 @@ import re
 from collections.abc import Sequence
 
 from memem.index.passages.cutting import Cut
+from memem.index.passages.keys import keys_of, weight
 
 _OPENING = 160
+# The weight of the words that an objection shares with what it objects to.
+_NAMES = 2.5
 
+_OBJECTION = re.compile(
+    r"(?:no+(?:pe)?|nah|not|do ?n'?o?t|stop|undo|revert|wrong|non|nein|não|nie|нет|아니)\b"
+    r"(?! (?:problem|worries|need))|不要|不是|不用|别|いや|違"
+)
 _DENIAL = re.compile(
     r"\bstill (?:\w+ )?(?:fail|broken|crash|hang|not\b|no\b|\w+n'?t\b|happen|the same|get|wrong)"
     r"|\b(?:did ?n'?o?t|does ?n'?o?t) (?:work|help|fix)|\bnot (?:working|fixed)|\bno luck\b"
@@ -29,6 +36,7 @@ _DIAGNOSIS = re.compile(
 )
 _TROUBLE = re.compile(
     r"\b(?:fail(?:s|ed|ing|ure)|error|broken|crash|hangs|bug\b|stuck|still\b|wrong|timed out"
+    r"|oh no|we lost|broke\b"
     r"|not working|(?:does|did|is|are|wo|ca)n'?t (?:work|load|show|start|see|find|seem)"
     r"|(?:issue|problem) (?:is|was|with)|erro|falha|fehler|błąd|erreur|ошибк)"
     r"|报错|失败|错误|崩溃|エラー|失敗|오류"
@@ -40,6 +48,11 @@ def standing(cuts: Sequence[Cut], following: Sequence[Cut]) -> list[Cut]:
     opening = next((_plain(cut)[:_OPENING] for cut in following if _is_typed(cut)), "")
     if _DENIAL.search(opening):
         return [cut for cut in cuts if _is_typed(cut)]
+    if _OBJECTION.match(opening):
+        named, replies = set(keys_of(opening)), [cut for cut in cuts if not _is_typed(cut)]
+        meant = [cut for cut in replies if weight(named.intersection(keys_of(cut.text))) > _NAMES]
+        refused = meant or (replies if len(replies) == 1 else [])
+        cuts = [cut for cut in cuts if not any(cut is other for other in refused)]
     kept, is_withdrawn = [], any(map(_retracts, following))
     for cut in reversed(cuts):
         if _is_typed(cut) or not (is_withdrawn and _DIAGNOSIS.search(_plain(cut))):

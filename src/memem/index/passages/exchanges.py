@@ -10,7 +10,7 @@ from memem.transcripts.model import Message
 from memem.vault.episode import exchanges
 
 # Between tool calls an assistant says what it is about to do, in a line or two.
-_SHORTEST_ASIDE = 160
+_SHORTEST_ASIDE = 70
 
 
 class Exchange:

@@ -9,7 +9,7 @@ from memem.index.passages import cutting
 from memem.index.passages.cutting import Cut
 from memem.index.passages.doubts import tells_of_trouble
 from memem.index.passages.exchanges import Exchange, linked
-from memem.index.passages.keys import keys_of
+from memem.index.passages.keys import keys_of, weight, without_filler
 from memem.index.passages.scoring import scores
 from memem.text.failures import failure_lines
 from memem.text.plain import text_key
@@ -22,8 +22,9 @@ from memem.vault.provenance import Source, sources_of
 _OVERHEAD = 40
 _MOST_FAILURE_KEYS = 40
 _FEWEST_KEYS = 3
-# Below these log odds, an empty briefing is better than one that holds the passage.
-_LEAST_LASTING = -2.2
+_ENDINGS = ".,:;!?。，：；！？"
+# Below these log odds or this weight, an empty briefing is better than one with the passage.
+_LEAST_LASTING, _LEAST_WEIGHT = -2.2, 4.5
 
 
 def update(db: sqlite3.Connection, note: Note, episode: Episode, *, ours: bool) -> None:
@@ -88,16 +89,25 @@ def _passages(
     replies = (pair for pair in scored if pair[0].message.role != "user")
     best = max(replies, key=lambda pair: pair[1], default=(None, 0))[0]
     for place, (cut, score) in enumerate(scored):
-        said = [cut.question] * bool(cut.question) + [sentence.text for sentence in cut.sentences]
+        said = [cut.question] * bool(cut.question) + list(_punctuated(cut))
         text = clean("\n".join(said))
         keys = [" ".join(keys_of(sentence)) for sentence in text.split("\n")]
-        if len(" ".join(keys).split()) >= _FEWEST_KEYS - (cut.message.role == "user"):
+        telling = set(without_filler(" ".join(keys).split()))
+        if len(telling) >= _FEWEST_KEYS - (cut.message.role == "user"):
             # A last line, with no sentence of its own, lets the same failure find this answer.
             keys.append(_failure_keys(exchange) if cut is best else "")
             merit = score - log(len(text) + _OVERHEAD)
-            flags = (score > _LEAST_LASTING and _is_lasting(cut, exchange), bool(cut.question))
+            says_enough = score > _LEAST_LASTING and weight(sorted(telling)) > _LEAST_WEIGHT
+            flags = (says_enough and _is_lasting(cut, exchange), bool(cut.question))
             message = cut.message
             yield place, message.id, message.role, score, merit, *flags, text, "\n".join(keys)
+
+
+def _punctuated(cut: Cut) -> Iterator[str]:
+    """The items of a list are told on one line, so each needs an end."""
+    for sentence in cut.sentences:
+        is_open = sentence.end == sentence.line.end and sentence.text[-1] not in _ENDINGS
+        yield sentence.text + ";" * (is_open and sentence is not cut.sentences[-1])
 
 
 def _is_lasting(cut: Cut, exchange: Exchange) -> bool:

@@ -29,6 +29,11 @@ def as_keys(found: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(t[:_STEM_LETTERS] if t.isalpha() else t for t in telling))
 
 
+def without_filler(keys: Iterable[str]) -> list[str]:
+    """Without the words in which people ask, thank and agree."""
+    return [key for key in keys if key not in _filler()]
+
+
 @lru_cache(maxsize=20_000)
 def usual_rate(key: str) -> float:
     """Its share of the keys of conversations in general, in whichever language uses it most."""
@@ -44,3 +49,10 @@ def weight(keys: Iterable[str]) -> float:
 def share(key: str) -> float:
     """A script without spaces gives overlapping pairs of letters, which count half each."""
     return 0.5 if "\u0e00" < key < "\u1800" or key > "\u3000" else 1.0
+
+
+@lru_cache(maxsize=1)
+def _filler() -> frozenset[str]:
+    from memem.text.common_words import CHINESE_FILLER, FILLER
+
+    return frozenset([*keys_of(FILLER), *CHINESE_FILLER.split()])

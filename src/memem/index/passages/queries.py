@@ -48,7 +48,7 @@ class Withdrawn(NamedTuple):
 
     keys: str
     """A line for each sentence."""
-    episode: int
+    episode_id: str
     exchange: int
     until: str
     """When it was retired; empty if it was deleted or edited."""
@@ -101,14 +101,15 @@ def latest_typed(db: Connection, numbers: Iterable[int], limit: int) -> list[Pas
 
 def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> list[Withdrawn]:
     """What these projects' episodes gave, and the retired notes in scope that no episode gave."""
-    its_note = "FROM notes INDEXED BY by_id WHERE id >= note AND id < note || '~'"
+    its_note = "FROM notes INDEXED BY by_id WHERE notes.id >= note AND notes.id < note || '~'"
     rows = db.execute(
-        f"""SELECT keys, episode, place, coalesce((SELECT max(invalid_at) {its_note}), ''),
+        f"""SELECT keys, episodes.id, place, coalesce((SELECT max(invalid_at) {its_note}), ''),
             EXISTS (SELECT 1 {its_note} AND status = 'deprecated' AND invalid_at != '')
         FROM sources CROSS JOIN exchanges ON exchanges.number = exchange
+        CROSS JOIN episodes ON episodes.number = episode
         WHERE NOT EXISTS (SELECT 1 {its_note} AND area = 'memories' AND status = 'active'
             AND as_written)
-        AND episode IN (SELECT number FROM episodes WHERE project {_AMONG})""",
+        AND episodes.project {_AMONG}""",
         [json.dumps(projects)],
     )
     found = [Withdrawn(*row) for row in rows]
@@ -121,7 +122,7 @@ def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> 
         [json.dumps(scope)],
     )
     keys = ((" ".join(as_keys(terms.split())), until) for terms, until in rows)
-    return found + [Withdrawn(said, 0, 0, until, False) for said, until in keys]
+    return found + [Withdrawn(said, "", 0, until, False) for said, until in keys]
 
 
 def _load(

@@ -10,7 +10,7 @@ maybe mean might much must need never new next nice nothing now ok okay old one 
 possible pretty probably proceed put quick quite rather really remember remind right said say see
 seem show since someone something sorry sounds still stuff sure take tell thank thanks thing think
 though thought told took try two usually use used using via want way well went whether within
-without wrong yeah yep yes yet s t e g eg ie etc vs
+thx without wrong yeah yep yes yet s t e g eg ie etc vs
 """
 # Articles, pronouns and the like in French, German, Italian, Portuguese, Russian and Spanish.
 FOREIGN_FILLER = """

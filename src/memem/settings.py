@@ -47,7 +47,7 @@ class Settings:
     profile_tokens: int = 300
     rules_tokens: int = 300
     episode_index: int = 4
-    slice_tokens: int = 1100
+    slice_tokens: int = 1150
     hook_disable: bool = False
     dream_auto: bool = True
 

@@ -247,3 +247,14 @@ def test_a_briefing_on_one_subject(memory, cli):
     assert json.loads(cli("context", "--query", "refund", "--json").stdout)["ids"] == [wanted.id]
     assert cli("context", "--query", "zeppelin").stdout == ""
     assert "--write" in cli("context", "refund", check=False).stderr
+
+
+def test_a_request_to_remember_does_not_take_the_place_of_the_task(memory, shop):
+    transcript = Transcript(shop).user("Retry failed payment webhooks").edit("src/cart.py")
+    transcript.assistant("Failed payment webhooks are now retried three times.")
+    transcript.user("Remember that payroll goes to Lisbon.").assistant("Noted: it goes to Lisbon.")
+    memory.mine(transcript.path)
+    last = section(memory.context().text, "Last session")
+    assert "Doing: Retry failed payment webhooks" in last
+    assert "retried three times" in last
+    assert "Lisbon" not in last

@@ -10,7 +10,7 @@ from memem.context.held_back import HeldBack
 from memem.context.layout import Entry, Quoted
 from memem.index.passages.keys import keys_of, weight
 from memem.index.passages.queries import Passage
-from memem.text.prose import sentence_spans
+from memem.text.sentences import sentence_spans
 from memem.vault.note import Note
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant", "plan": "Approved plan"}

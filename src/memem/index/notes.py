@@ -265,6 +265,8 @@ class NoteIndex:
             if changed and not self._ingest(changed, listing, root, checkout, deadline):
                 signature = ""
             db.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", (checkout, signature))
+        if len(changed) > _QUICK_FILES:  # or each hook would read the whole log as it opens
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _ingest(
         self, changed: list[str], listing: Listing, root: Path, checkout: str, deadline: float

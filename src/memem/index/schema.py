@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 12
+VERSION = 13
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -27,7 +27,7 @@ CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);
 CREATE INDEX by_type ON notes (  -- all that a briefing needs to choose and count its notes
-    type, area, status, authority, project, checkout, shadowed, worth, length, id
+    type, area, status, authority, project, worth DESC, id, checkout, shadowed, length
 );
 CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
 CREATE INDEX retired ON notes (invalid_at) WHERE status != 'active';

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from memem.mining.candidate import Candidate
 from memem.mining.subjects import share, subject
-from memem.text.prose import sentence_spans
+from memem.text.sentences import sentence_spans
 from memem.transcripts.model import Message
 from memem.vault.provenance import span_of
 from memem.vault.wording import hashes_of

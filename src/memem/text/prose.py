@@ -15,13 +15,6 @@ _FENCE = re.compile(r'\s*(`{3,}(?!.*`)|~{3,}|"""|<([a-zA-Z][\w-]*)(?: [^<>]{0,20
 _PASTE = re.compile(
     r"<pasted_content((?: [^<>\n]{0,200})?)>.*?(?:</pasted_content\1>|\Z)", re.DOTALL
 )
-QUOTED = re.compile(r'`[^`\n]{1,200}`|"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」')
-_END = re.compile(
-    # The opening look-ahead only saves trying every branch at every letter.
-    rf"(?=[^\w ])(?:{QUOTED.pattern}|\.\.\."
-    r"|(?i:(?<=\be\.g|\bi\.e|\betc)|(?<=\bvs)|(?<=approx))\."
-    r"|(?P<end>[.!?؟।][*)]{0,2}(?=\s|$)|[。！？]+))"
-)
 _LINK = re.compile(r"\[[^\[\]\n]{1,200}\]\([^()\s]{1,400}\)")
 _MACHINE = re.compile(
     r"""[>|$➜❯{}\[\]<]|//|/\*|@@|\+\+\+|---|===|diff\ --git|Traceback|File\ "|at\ \S+[(:]\S*$
@@ -86,19 +79,6 @@ def prose_lines(text: str, *, typed: bool = False) -> Iterator[Line]:
         yield Line(content, offset + marker.end(), number, depth, bool(marker[1]))
         ending = content[-_SHORT_LINE:].rstrip("\\ ")
         page_follows = typed and ending[-1:] in ":：?" and bool(_PASTE_FOLLOWS.search(ending))
-
-
-def sentence_spans(line: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence of one line starts and ends. None ends inside a quotation."""
-    start = 0
-    for boundary in _END.finditer(line):
-        if boundary.lastgroup:
-            yield start, boundary.end()
-            start = boundary.end()
-            while start < len(line) and line[start].isspace():
-                start += 1
-    if start < len(line):
-        yield start, len(line)
 
 
 def _unfenced(text: str) -> Iterator[tuple[int, str]]:

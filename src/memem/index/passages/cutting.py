@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memem.index.passages.keys import keys_of
-from memem.text.prose import Line, prose_lines, sentence_spans
+from memem.text.prose import Line, prose_lines
+from memem.text.sentences import sentence_spans
 from memem.transcripts.model import Message
 
 LONGEST = {"user": 400, "assistant": 340, "plan": 340}

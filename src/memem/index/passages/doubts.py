@@ -5,15 +5,12 @@ from collections.abc import Sequence
 
 from memem.index.passages.cutting import Cut
 from memem.index.passages.keys import keys_of, weight
+from memem.text.sentences import objects
 
 _OPENING = 160
 # The weight of the words that an objection shares with what it objects to.
 _NAMES = 2.5
 
-_OBJECTION = re.compile(
-    r"(?:no+(?:pe)?|nah|not|do ?n'?o?t|stop|undo|revert|wrong|non|nein|não|nie|нет|아니)\b"
-    r"(?! (?:problem|worries|need))|不要|不是|不用|别|いや|違"
-)
 _DENIAL = re.compile(
     r"\bstill (?:\w+ )?(?:fail|broken|crash|hang|not\b|no\b|\w+n'?t\b|happen|the same|get|wrong)"
     r"|\b(?:did ?n'?o?t|does ?n'?o?t) (?:work|help|fix)|\bnot (?:working|fixed)|\bno luck\b"
@@ -48,7 +45,7 @@ def standing(cuts: Sequence[Cut], following: Sequence[Cut]) -> list[Cut]:
     opening = next((_plain(cut)[:_OPENING] for cut in following if _is_typed(cut)), "")
     if _DENIAL.search(opening):
         return [cut for cut in cuts if _is_typed(cut)]
-    if _OBJECTION.match(opening):
+    if objects(opening):
         named, replies = set(keys_of(opening)), [cut for cut in cuts if not _is_typed(cut)]
         meant = [cut for cut in replies if weight(named.intersection(keys_of(cut.text))) > _NAMES]
         refused = meant or (replies if len(replies) == 1 else [])

@@ -12,6 +12,7 @@ from memem.mining.handoff.lines import HandOff
 from memem.mining.handoff.reports import Sorted, bare, claims, outcome, split_leftovers
 from memem.mining.handoff.requests import Request, subject_of
 from memem.mining.handoff.statements import Statement, statements, terms_of
+from memem.text.sentences import objects
 from memem.transcripts.model import Message
 from memem.transcripts.todos import FINISHED, OPEN, Todo
 from memem.vault.episode import exchanges
@@ -127,7 +128,9 @@ class Account:
         is_about_it = any(len(s.terms & terms_of(self.done)) > 2 for s in (*exchange.prompt, *said))
         asks_chore = any(map(is_chore, exchange.prompt))
         is_question = any(sentence.asks for sentence in exchange.prompt)
-        if asks_chore and not (exchange.request or exchange.doubts):
+        if any(objects(s.text) and s.terms & terms_of(self.done) for s in exchange.prompt[:1]):
+            self.done = report
+        elif asks_chore and not (exchange.request or exchange.doubts):
             self.done = self.done or report
         elif is_new_task or exchange.has_edits or exchange.doubts or not self.done:
             self.done = report

@@ -18,7 +18,7 @@ _ASKING = re.compile(
 # A clause that sets the scene: "In the next version, add…".
 _SETTING = re.compile(r"(?i)(?:when|if|in|for|on|after|before|since|as) [^,]{3,90}, ")
 _MENTION = re.compile(
-    r"(?<!\w)@(?:[\w.-]*[/\\])*(?=[\w-]+\.\w)|(?<!\w)@(?=[\w-]+(?![\w/-]))"
+    r"(?<![\w\]])@(?:[\w.-]*[/\\])*(?=[\w-]+\.\w)|(?<![\w\]])@(?=[\w-]+(?![\w/-]))"
     r"|(?<![\w:/])(?:~|[A-Z]:)?(?:[/\\][\w.-]+){2,}[/\\](?=\w)| \(\d+-\d+\)"
 )
 _ADDRESS = re.compile(r"@?https?://(?:www\.)?(\S+?)/?(?=[.,)]?(?:\s|$))")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memem.mining.handoff import cues
-from memem.text.prose import prose_lines, sentence_spans
+from memem.text.prose import prose_lines
+from memem.text.sentences import sentence_spans
 from memem.text.terms import content_terms
 
 _LONGEST = 600

@@ -9,7 +9,8 @@ from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.model.candidates import Found
 from memem.mining.rules.languages import is_request_to_remember
 from memem.mining.subjects import share, subject
-from memem.text.prose import prose_lines, sentence_spans
+from memem.text.prose import prose_lines
+from memem.text.sentences import sentence_spans
 from memem.transcripts.model import Message
 from memem.vault.episode import Episode, exchanges
 from memem.vault.note import Note

@@ -6,7 +6,8 @@ Each list has a line for a language or a few related ones.
 import re
 
 from memem.mining.rules.phrases import Phrases, folded
-from memem.text.prose import prose_lines, sentence_spans
+from memem.text.prose import prose_lines
+from memem.text.sentences import sentence_spans
 
 _POLITE = Phrases(
     """please|pls|plz|also|and|but|oh|ok|okay|so|now|just|btw|by the way|one more thing|important

@@ -13,7 +13,6 @@ from memem.mining.rules.corrections import corrected
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.salience import salience
 from memem.mining.rules.sentences import Sentence, is_midway, may_hold, sentences_of
-from memem.mining.rules.stances import stances
 from memem.mining.rules.statements import labelled_decisions, statements
 from memem.mining.rules.wording import names, overlap, topic
 from memem.transcripts.model import Message
@@ -89,7 +88,7 @@ class _Ledger:
             found += problems.problems(message, said)
         if len(said) <= 8 and may_hold(message, diagnoses.SIGNS):
             found += diagnoses.diagnoses(message, said)
-        self._enter_distinct([*found, *stances(message, said)])
+        self._enter_distinct(found)
         self._solve(message, said)
 
     def _read_reply(self, message: Message) -> None:

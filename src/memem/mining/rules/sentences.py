@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from memem.mining.rules.languages import is_question
 from memem.mining.rules.phrases import folded
-from memem.text.prose import QUOTED, prose_lines, sentence_spans
+from memem.text.prose import prose_lines
+from memem.text.sentences import QUOTED, sentence_spans
 from memem.transcripts.model import Message
 
 BODY_LIMIT = 480

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from memem.mining.rules.phrases import Phrases, folded
 from memem.text.plain import shorten
-from memem.text.prose import sentence_spans
+from memem.text.sentences import sentence_spans
 from memem.text.terms import content_terms
 
 _TITLE_LENGTH, _LONGEST_TITLE = 64, 84

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from memem.api import Memem
     from memem.errors import MememError
     from memem.mining.pipeline import MiningReport
-    from memem.mining.saving import Saved
+    from memem.notes.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.settings import Settings
     from memem.vault.note import Note
@@ -21,7 +21,7 @@ _HOMES = {
     "MememError": "memem.errors",
     "MiningReport": "memem.mining.pipeline",
     "Note": "memem.vault.note",
-    "Saved": "memem.mining.saving",
+    "Saved": "memem.notes.saving",
     "Settings": "memem.settings",
 }
 

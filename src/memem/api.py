@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from memem.context.layout import Briefing
     from memem.mining.model.estimate import Estimate
     from memem.mining.pipeline import MiningReport, Progress
-    from memem.mining.saving import Saved
+    from memem.notes.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.upkeep.dream.run import DreamReport
     from memem.upkeep.export import Exported
@@ -86,8 +86,8 @@ class Memem:
         session: str = "",
     ) -> "Saved":
         """Keep a memory, in the repository's project unless told otherwise; global outside one."""
-        from memem.mining.candidate import Candidate
-        from memem.mining.saving import save
+        from memem.notes.candidate import Candidate
+        from memem.notes.saving import save
 
         candidate = Candidate(
             title=title,

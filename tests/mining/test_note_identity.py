@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memem.mining import rules
-from memem.mining.candidate import Candidate
+from memem.notes.candidate import Candidate
 from memem.vault.episode import parse_episode
 from memem.vault.provenance import sources_of
 from memem.vault.wording import wording_hash

@@ -3,7 +3,7 @@
 import re
 
 from memem.mining import rules
-from memem.mining.candidate import Candidate
+from memem.notes.candidate import Candidate
 
 
 def extract_with(monkeypatch, find):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memem import MememError
-from memem.mining.candidate import Candidate
-from memem.mining.notebook import Notebook, Origin
+from memem.notes.candidate import Candidate
+from memem.notes.notebook import Notebook, Origin
 from memem.upkeep import review
 from memem.vault.journal import Operation
 from support.claude import Transcript

@@ -6,15 +6,15 @@ from pathlib import Path
 from memem.index.episodes import entries_given, notes_with
 from memem.index.filters import Filter
 from memem.mining import rules
-from memem.mining.candidate import Candidate
-from memem.mining.compare import conflicts
 from memem.mining.echoes import Echoes
 from memem.mining.identity import Given, Identities, is_untouched
-from memem.mining.notebook import Notebook, Origin
-from memem.mining.reconcile import Outcome, Reconciled, reconcile
 from memem.mining.renaming import name_after_title
 from memem.mining.restating import wordings
 from memem.mining.summary import refresh_overview
+from memem.notes.candidate import Candidate
+from memem.notes.compare import conflicts
+from memem.notes.notebook import Notebook, Origin
+from memem.notes.policy import Outcome, Reconciled, reconcile
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes

@@ -9,8 +9,8 @@ from pathlib import Path
 from memem.index.episodes import notes_with
 from memem.index.filters import Filter
 from memem.index.notes import NoteIndex
-from memem.mining.candidate import Candidate
-from memem.mining.subjects import share, subject
+from memem.notes.candidate import Candidate
+from memem.notes.subjects import share, subject
 from memem.transcripts.model import Message
 from memem.vault.episode import Episode, exchanges
 from memem.vault.layout import REVIEW, file_name

@@ -10,10 +10,10 @@ from memem.index.filters import Filter
 from memem.mining.citations import Citations
 from memem.mining.handoff.asides import Asides
 from memem.mining.handoff.title import subject_title
-from memem.mining.naming import free_path, new_id
 from memem.mining.summary import extend_overview, handed_on, remembered
 from memem.mining.takeover import Takeover
 from memem.mining.titles import Source, retitled, title_properties, title_source
+from memem.notes.naming import free_path, new_id
 from memem.projects import pages
 from memem.projects.registry import Project
 from memem.store import Store

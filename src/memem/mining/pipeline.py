@@ -20,7 +20,7 @@ from memem.mining.model.backlog import unread_sessions
 from memem.mining.model.estimate import Estimate, estimate
 from memem.mining.model.queue import forget_quiet, read_queue
 from memem.mining.pause import paused_since
-from memem.mining.reconcile import Outcome, Reconciled
+from memem.notes.policy import Outcome, Reconciled
 from memem.store import Store
 from memem.text.plain import count, one_line
 from memem.text.redact import redact

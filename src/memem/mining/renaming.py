@@ -2,7 +2,7 @@
 
 import time
 
-from memem.mining.naming import free_path
+from memem.notes.naming import free_path
 from memem.store import Store
 from memem.text.markdown import wikilink
 from memem.vault import note_format

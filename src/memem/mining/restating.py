@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from memem.mining.candidate import Candidate
-from memem.mining.subjects import share, subject
+from memem.notes.candidate import Candidate
+from memem.notes.subjects import share, subject
 from memem.text.sentences import sentence_spans
 from memem.transcripts.model import Message
 from memem.vault.provenance import span_of

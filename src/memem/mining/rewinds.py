@@ -1,8 +1,8 @@
 """When a person goes back on turns of a session, those leave its episode and its memories."""
 
 from memem.index.filters import Filter
-from memem.mining.notebook import Notebook, Origin
 from memem.mining.summary import extend_overview, handed_on
+from memem.notes.notebook import Notebook, Origin
 from memem.store import Store
 from memem.vault.changes import Changes
 from memem.vault.document import Value, set_properties

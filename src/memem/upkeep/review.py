@@ -1,15 +1,15 @@
 """`review`: a person accepts, edits or rejects what memem would not do by itself.
 
-The proposals' format, and what accepting each kind means, are in `mining.notebook`.
+The proposals' format, and what accepting each kind means, are in `notes.notebook`.
 """
 
 from dataclasses import dataclass
 from functools import partial
 
 from memem.errors import MememError
-from memem.mining.candidate import Candidate
-from memem.mining.notebook import PROPOSAL_KINDS, Notebook, Origin, proposal_hash
-from memem.mining.saving import MAX_SAVED_CHARACTERS, title_from
+from memem.notes.candidate import Candidate
+from memem.notes.notebook import PROPOSAL_KINDS, Notebook, Origin, proposal_hash
+from memem.notes.saving import MAX_SAVED_CHARACTERS, title_from
 from memem.store import Store
 from memem.text.plain import printable
 from memem.text.redact import redact

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from memem import clock
 from memem.context import render
-from memem.mining.reconcile import Outcome
-from memem.mining.saving import Saved
+from memem.notes.policy import Outcome
+from memem.notes.saving import Saved
 from memem.projects.registry import Project
 from memem.recall.results import Exchange
 from memem.text.plain import count, one_line, shorten

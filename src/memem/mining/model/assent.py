@@ -5,7 +5,7 @@ Such a quote bears nothing out by itself. What the assistant had just proposed m
 
 from memem.mining.echoes import Echoes
 from memem.mining.model.evidence import Conversation, Evidence, Voice, says_nothing
-from memem.mining.subjects import share, subject
+from memem.notes.subjects import share, subject
 from memem.text.prose import prose_lines
 from memem.text.sentences import sentence_spans
 

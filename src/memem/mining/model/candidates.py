@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memem.mining.candidate import Candidate
 from memem.mining.echoes import Echoes
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
 from memem.mining.model.assent import is_assent, proposal_for
 from memem.mining.model.evidence import Conversation, Evidence, Voice, says_nothing
 from memem.mining.rules.languages import holds_everywhere
-from memem.mining.saving import title_from
-from memem.mining.subjects import share, subject
+from memem.notes.candidate import Candidate
+from memem.notes.saving import title_from
+from memem.notes.subjects import share, subject
 from memem.text.globs import matches
 from memem.text.plain import one_line
 from memem.transcripts.model import Message

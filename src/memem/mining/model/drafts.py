@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memem.index.notes import NoteIndex
-from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.model.candidates import Found
 from memem.mining.rules.languages import is_request_to_remember
-from memem.mining.subjects import share, subject
+from memem.notes.compare import Relation, compare, conflicts
+from memem.notes.subjects import share, subject
 from memem.text.prose import prose_lines
 from memem.text.sentences import sentence_spans
 from memem.transcripts.model import Message

@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import takewhile
 
-from memem.mining.subjects import share, subject
+from memem.notes.subjects import share, subject
 from memem.text.prose import prose_lines
 from memem.transcripts.model import Message
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memem.mining.candidate import Candidate
+from memem.notes.candidate import Candidate
 from memem.text.redact import redact
 from memem.transcripts.model import Message
 from memem.vault.note import Note

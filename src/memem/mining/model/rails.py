@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from memem.index.episodes import notes_with
-from memem.mining.candidate import Candidate
-from memem.mining.compare import Relation, compare, conflicts
 from memem.mining.model.candidates import INSTRUCTING, Found
 from memem.mining.model.drafts import Draft, asked_for, is_unchanged, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
-from memem.mining.notebook import Notebook
-from memem.mining.reconcile import Outcome, Reconciled
-from memem.mining.subjects import share, subject
+from memem.notes.candidate import Candidate
+from memem.notes.compare import Relation, compare, conflicts
+from memem.notes.notebook import Notebook
+from memem.notes.policy import Outcome, Reconciled
+from memem.notes.subjects import share, subject
 from memem.vault.note import Note
 
 MOST_DESTRUCTIVE = 5

@@ -19,9 +19,9 @@ from memem.mining.model.drafts import Draft, drafts_of
 from memem.mining.model.evidence import PROPOSERS, Conversation
 from memem.mining.model.paid import PaidAnswers
 from memem.mining.model.rails import Rails, Verdict
-from memem.mining.notebook import Notebook
-from memem.mining.reconcile import Reconciled
 from memem.mining.renaming import name_after_title
+from memem.notes.notebook import Notebook
+from memem.notes.policy import Reconciled
 from memem.store import Store
 from memem.text.redact import redact
 from memem.transcripts.model import Message

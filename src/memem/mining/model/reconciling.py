@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from memem.mining.candidate import Candidate
-from memem.mining.compare import Relation, compare
 from memem.mining.model import answers
 from memem.mining.model.answers import Answer
 from memem.mining.model.candidates import Found
 from memem.mining.model.drafts import Draft, twins
 from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.mining.model.rails import Verdict
-from memem.mining.notebook import Notebook
-from memem.mining.subjects import share, subject
+from memem.notes.candidate import Candidate
+from memem.notes.compare import Relation, compare
+from memem.notes.notebook import Notebook
+from memem.notes.subjects import share, subject
 from memem.vault.note import Note
 
 Question = dict[str, tuple[Candidate, list[Note]]]

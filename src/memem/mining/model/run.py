@@ -17,7 +17,7 @@ from memem.mining.model.paid import PaidAnswers
 from memem.mining.model.queue import Entry, Queue, editing, read_queue
 from memem.mining.model.reading import Reader
 from memem.mining.pause import paused_since
-from memem.mining.reconcile import Reconciled
+from memem.notes.policy import Reconciled
 from memem.store import Store
 from memem.vault.episode import Episode
 from memem.vault.journal import Operation

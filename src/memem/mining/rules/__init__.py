@@ -6,10 +6,10 @@ assistant, and `diagnoses` and `problems` both. The `ledger` settles what still 
 
 from collections.abc import Sequence
 
-from memem.mining.candidate import Candidate
 from memem.mining.rules.ledger import Entry, read
 from memem.mining.rules.problems import SIGNS, problems
 from memem.mining.rules.sentences import may_hold, sentences_of
+from memem.notes.candidate import Candidate
 from memem.transcripts.model import Message
 
 __all__ = ["extract", "open_problems", "withdrawn"]

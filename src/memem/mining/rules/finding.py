@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memem.mining.candidate import Candidate
 from memem.mining.rules.sentences import Sentence
 from memem.mining.rules.wording import finished, tags_of, title_of
+from memem.notes.candidate import Candidate
 from memem.transcripts.model import Message
 
 

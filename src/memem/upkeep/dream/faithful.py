@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from memem.mining.claims import parse, sentences
+from memem.notes.claims import parse, sentences
 from memem.text.terms import content_terms
 
 _TOKEN = re.compile(r"--?\w[\w-]*|\w+(?:[./:-]\w+)*", re.ASCII)

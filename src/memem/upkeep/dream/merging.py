@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from memem.mining.notebook import Origin
+from memem.notes.notebook import Origin
 from memem.upkeep.dream.night import Night
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.note import Note

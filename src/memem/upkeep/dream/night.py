@@ -8,8 +8,8 @@ from pathlib import Path
 from memem import clock
 from memem.errors import ConflictError, MememError
 from memem.index.filters import Filter
-from memem.mining.candidate import Candidate
-from memem.mining.notebook import Notebook, Origin
+from memem.notes.candidate import Candidate
+from memem.notes.notebook import Notebook, Origin
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.upkeep.dream.concept_pages import ConceptPage

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from memem.mining.claims import sentences, without_reason
-from memem.mining.compare import Relation, compare, conflicts
+from memem.notes.claims import sentences, without_reason
+from memem.notes.compare import Relation, compare, conflicts
 from memem.text.terms import content_terms
 from memem.upkeep.dream.neighbours import nearest
 from memem.vault.note import Note

@@ -1,7 +1,7 @@
 """Doubtful changes, as proposals in `review/`. They are written last, when the notes are final."""
 
-from memem.mining.candidate import Candidate
-from memem.mining.notebook import Notebook, Origin, proposal_hash
+from memem.notes.candidate import Candidate
+from memem.notes.notebook import Notebook, Origin, proposal_hash
 from memem.text.markdown import defuse, quote
 from memem.text.plain import shorten
 from memem.upkeep.dream.merging import origin_of_merged

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from memem import clock
-from memem.mining.naming import as_id, free_path
-from memem.mining.notebook import Notebook, Origin
+from memem.notes.naming import as_id, free_path
+from memem.notes.notebook import Notebook, Origin
 from memem.projects import pages
 from memem.projects.registry import Project
 from memem.text.markdown import rewrite_links, wikilink

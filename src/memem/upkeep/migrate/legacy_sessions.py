@@ -13,9 +13,9 @@ from memem.errors import MememError
 from memem.index.episodes import captured_position, episodes_of
 from memem.mining.capture import capture, uncaptured
 from memem.mining.exclusion import Exclusions
-from memem.mining.naming import free_path, new_id
 from memem.mining.summary import extend_overview
 from memem.mining.takeover import OFFSETS, Takeover, mined_ids
+from memem.notes.naming import free_path, new_id
 from memem.projects import pages
 from memem.projects.registry import Project
 from memem.recall.log import read_citations

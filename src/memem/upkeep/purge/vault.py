@@ -9,9 +9,9 @@ from memem.errors import MememError
 from memem.index.filters import Filter
 from memem.index.scan import scan
 from memem.mining.handoff.title import subject_title
-from memem.mining.naming import free_path
 from memem.mining.summary import extend_overview, model_summary, refresh_overview
 from memem.mining.titles import title_properties, title_source
+from memem.notes.naming import free_path
 from memem.projects.pages import written_by_hand
 from memem.store import Store
 from memem.upkeep.purge.links import Gone, resealed

@@ -1,6 +1,6 @@
 """A later note that clearly corrects an earlier one supersedes it."""
 
-from memem.mining.compare import Relation
+from memem.notes.compare import Relation
 from memem.upkeep.dream.night import Doubt, Night
 
 

@@ -1,9 +1,9 @@
 """The model looks across sessions for what recurs. An insight must quote two of them."""
 
-from memem.mining.candidate import Candidate
-from memem.mining.compare import Relation, compare
-from memem.mining.notebook import Origin
-from memem.mining.saving import title_from
+from memem.notes.candidate import Candidate
+from memem.notes.compare import Relation, compare
+from memem.notes.notebook import Origin
+from memem.notes.saving import title_from
 from memem.projects.registry import Project
 from memem.text.markdown import restore, wikilink
 from memem.text.plain import one_line

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from memem.mining.compare import Relation, compare
+from memem.notes.compare import Relation, compare
 from memem.text.terms import content_terms
 from memem.upkeep.dream.merging import fold_in
 from memem.upkeep.dream.night import Doubt, Night

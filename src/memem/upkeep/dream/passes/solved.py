@@ -1,7 +1,7 @@
 """An open problem is closed by a later note that reports its fix."""
 
 from memem.index.filters import Filter
-from memem.mining.compare import closes
+from memem.notes.compare import closes
 from memem.text.terms import query_terms
 from memem.upkeep.dream.night import Night
 

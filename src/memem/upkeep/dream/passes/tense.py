@@ -3,8 +3,8 @@
 import re
 
 from memem import clock
-from memem.mining.candidate import Candidate
-from memem.mining.saving import title_from
+from memem.notes.candidate import Candidate
+from memem.notes.saving import title_from
 from memem.upkeep.dream import faithful
 from memem.upkeep.dream.night import Night, label, texts
 from memem.upkeep.dream.questions import LONGEST_NOTE, TEXT, Task, numbered

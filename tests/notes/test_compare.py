@@ -2,8 +2,8 @@
 
 import pytest
 
-from memem.mining.candidate import Candidate
-from memem.mining.compare import Relation, closes, compare, conflicts
+from memem.notes.candidate import Candidate
+from memem.notes.compare import Relation, closes, compare, conflicts
 
 
 def said(text, type="fact"):

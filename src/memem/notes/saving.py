@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from memem.errors import MememError
-from memem.mining.candidate import Candidate
-from memem.mining.notebook import Notebook, Origin
-from memem.mining.reconcile import Outcome, reconcile
+from memem.notes.candidate import Candidate
+from memem.notes.notebook import Notebook, Origin
+from memem.notes.policy import Outcome, reconcile
 from memem.projects import pages
 from memem.projects.git import commit_at
 from memem.projects.registry import Project

@@ -10,7 +10,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import Protocol
 
-from memem.mining.claims import Claim, Word, parse, sentences, without_reason
+from memem.notes.claims import Claim, Word, parse, sentences, without_reason
 from memem.text.terms import content_terms
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memem import clock
-from memem.mining.candidate import Candidate
-from memem.mining.compare import Relation, closes, compare
-from memem.mining.notebook import Notebook
+from memem.notes.candidate import Candidate
+from memem.notes.compare import Relation, closes, compare
+from memem.notes.notebook import Notebook
 from memem.vault.note import Note
 
 

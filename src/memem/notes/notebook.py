@@ -21,8 +21,8 @@ from pathlib import Path
 
 from memem import clock
 from memem.index.filters import Filter
-from memem.mining.candidate import Candidate
-from memem.mining.naming import free_path, new_id
+from memem.notes.candidate import Candidate
+from memem.notes.naming import free_path, new_id
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.markdown import defuse, wikilink

@@ -1,0 +1,1 @@
+"""What may happen to a note, whoever proposes it: comparing, the one policy, and the editor."""

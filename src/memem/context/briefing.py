@@ -123,7 +123,7 @@ def _entries(
     budget: int,
     most: Mapping[Authority, int],
 ) -> Iterator[Entry]:
-    where, longest = Filter(projects=scope, types=types), _MOST_TERMS_A_TOKEN * budget
+    where, longest = Filter(projects=scope, types=types, told=True), _MOST_TERMS_A_TOKEN * budget
     for authority, limit in most.items():
         for note in store.index.by_worth(where, authority, longest=longest, limit=limit):
             yield Entry(note=note)

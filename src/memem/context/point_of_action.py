@@ -42,6 +42,6 @@ def fixes_for(store: Store, output: str) -> list[Note]:
 def _in_scope(store: Store, numbers: list[int]) -> dict[int, Note]:
     if not numbers:
         return {}
-    condition, values = store.index.condition(Filter(projects=store.project().scope))
+    condition, values = store.index.condition(Filter(projects=store.project().scope, told=True))
     among = "number IN (SELECT value FROM json_each(?))"
     return store.index.load(f"{among} AND +{condition}", [str(numbers), *values])

@@ -17,13 +17,13 @@ def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[
     if not profile_path(store.root, project).is_file():
         return []
     in_scope = {name.casefold() for name in scope}
-    written, mined = [], []
+    written, mined, untold = [], [], store.index.untold()
     for bullet in read_profile(store.root, project):
         if not bullet.source:
             entry = Entry(render.quote(bullet.text).replace("  >", "- >", 1))
             written.append((entry, bullet.section not in _FACT_SECTIONS))
         elif (note := store.index.named(bullet.source)) and (
-            note.active and note.project.casefold() in in_scope
+            note.active and note.id not in untold and note.project.casefold() in in_scope
         ):
             mined.append((note, bullet))
     mined.sort(key=lambda pair: pair[0].created, reverse=True)

@@ -71,7 +71,9 @@ def slice_for(
     topic = topic_of(store.index.db, asked, project.names, context.session)
     is_on_topic = topic.odds >= bars.project
     bar = bars.note_on_topic if is_on_topic else bars.note
-    found, terms = relevant_notes(store.index, prompt, Filter(projects=project.scope), bar)
+    found, terms = relevant_notes(
+        store.index, prompt, Filter(projects=project.scope, told=True), bar
+    )
     known = {note.id for note in context.notes}
     new = [
         note for note in found if note.id not in known and not is_own_finding(note, context.session)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from memem import clock
 
+UNTOLD = "SELECT value FROM facets WHERE kind = 'untold'"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
@@ -22,6 +24,8 @@ class Filter:
     """What was believed at this stamp, including notes that have been superseded since."""
     superseded: bool = False
     """Also notes that are superseded, solved or deprecated."""
+    told: bool = False
+    """Only what may be told unasked: no note that waits in review because of a later one."""
 
 
 def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[object]]:
@@ -66,6 +70,8 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
             AND EXISTS (SELECT 1 FROM notes AS whole INDEXED BY by_session
                 WHERE session = notes.session AND area = 'episodes'))"""
         )
+    if where.told:
+        require(f"id NOT IN ({UNTOLD})")
     if where.tag:
         require(facet.format("value = ?"), "tag", where.tag.lstrip("#").casefold())
     if where.path:

@@ -17,7 +17,7 @@ from memem.text.terms import terms
 from memem.vault.authority import Authority, authority_of
 from memem.vault.document import Document, parse_document
 from memem.vault.episode import Episode, parse_episode
-from memem.vault.layout import EPISODES, MEMORIES, PROJECTS
+from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW
 from memem.vault.note import Note
 from memem.vault.note_format import is_as_shared, read_note
 
@@ -165,6 +165,8 @@ def _facets(document: Document, episode: Episode | None, area: str) -> Facets:
             "part": [str(head.number("part", 1))],
             "unread": [reader for reader, is_behind in unread.items() if is_behind],
         }
+    if area == REVIEW:
+        return {"untold": document.items("target")} if document.flag("untold") else {}
     keys = ("remotes", "repositories", "folders", "overrides", "aliases", "root_commit")
     return {key: document.items(key) for key in keys} if area == PROJECTS else {}
 

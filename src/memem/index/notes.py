@@ -11,7 +11,7 @@ from typing import Any
 from memem.errors import MememError
 from memem.index import schema
 from memem.index.database import CacheDatabase
-from memem.index.filters import Filter, to_sql
+from memem.index.filters import UNTOLD, Filter, to_sql
 from memem.index.scan import Listing, listing_signature, scan
 from memem.settings import Settings
 from memem.text.globs import matches
@@ -144,6 +144,10 @@ class NoteIndex:
 
     def by_number(self, numbers: Iterable[int]) -> dict[int, Note]:
         return self.load("number IN (SELECT value FROM json_each(?))", [json.dumps(list(numbers))])
+
+    def untold(self) -> set[str]:
+        """The ids of the notes that wait in review because a later one may replace them."""
+        return {note_id for (note_id,) in self.db.execute(UNTOLD)}
 
     def with_ids(self, ids: Sequence[str]) -> list[Note]:
         among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"

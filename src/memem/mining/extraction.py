@@ -14,7 +14,7 @@ from memem.mining.summary import refresh_overview
 from memem.notes.candidate import Candidate
 from memem.notes.compare import conflicts
 from memem.notes.notebook import Notebook, Origin
-from memem.notes.policy import Outcome, Reconciled, reconcile
+from memem.notes.policy import Outcome, Policy, Reconciled, Voice
 from memem.projects.git import commit_at
 from memem.store import Store
 from memem.vault.changes import Changes
@@ -124,7 +124,7 @@ def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Re
         for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
             if note.active and not conflicts(candidate, note):
                 return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
-    return reconcile(notebook, candidate)
+    return Policy(notebook).submit(candidate)
 
 
 def _revise(
@@ -138,7 +138,7 @@ def _revise(
             # Once this run has revised it, the next statement in these words must not undo that.
             is_draft = is_untouched(note, episode, root) and note.body == given.note.body
             if is_draft and len(note.evidence) == 1 and note.body != candidate.body.strip():
-                return Reconciled(Outcome.UPDATED, notebook.update(note, candidate))
+                return Policy(notebook).update(note, candidate)
     return None
 
 
@@ -161,7 +161,7 @@ def _retire_withdrawn(
             # Another session's evidence, a model's reading or a person's edit outweighs a rule.
             is_ours = note.source_session == episode.session and len(note.evidence) == 1
             if is_ours and note.active and note.mined_by == "rules" and not note.protected:
-                notebook.retire(note, None)
+                Policy(notebook).retire(note, Voice.USER)
 
 
 def _was_read_before(identities: Identities, candidate: Candidate) -> bool:

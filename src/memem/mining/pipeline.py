@@ -66,8 +66,8 @@ class MiningReport:
                 self.added.append(result.note)
             self.reinforced += result.outcome is Outcome.EXISTS
             self.updated += result.outcome is Outcome.UPDATED
-            self.superseded += result.outcome is Outcome.SUPERSEDED
-            self.review += result.outcome is Outcome.REVIEW
+            self.superseded += result.outcome is Outcome.SUPERSEDED or bool(result.retired)
+            self.review += (result.outcome is Outcome.REVIEW) + len(result.doubted)
 
 
 def mine(

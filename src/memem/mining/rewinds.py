@@ -3,6 +3,7 @@
 from memem.index.filters import Filter
 from memem.mining.summary import extend_overview, handed_on
 from memem.notes.notebook import Notebook, Origin
+from memem.notes.policy import Policy, Voice
 from memem.store import Store
 from memem.vault.changes import Changes
 from memem.vault.document import Value, set_properties
@@ -50,7 +51,7 @@ def _retire_notes(store: Store, changes: Changes, removed: set[str], gone: set[s
         if note.protected:
             continue
         if note.active:
-            notebook.retire(note, None)
+            Policy(notebook).retire(note, Voice.USER)
         elif note.replaced_by not in notes:
             continue
         for earlier in store.index.select(Filter(projects=(note.project,), superseded=True)):

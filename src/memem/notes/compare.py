@@ -49,6 +49,9 @@ _CODE = re.compile(r"(?m)^\s*(?:def|class|function|return)\b.*[:;{)]\s*$|^```")
 _OPPOSITES = """enabled disabled | on off | true false | allowed forbidden | required optional
 | public private | tabs spaces | sync async | hourly daily nightly weekly monthly
 | monday tuesday wednesday thursday friday saturday sunday | ascending descending | 开 关"""
+_EXACT = re.compile(r"\d+ ?[kKmMgGtT]i?[bB]\b|[A-Za-z]\w*|[=!<>&|?*+^~]{1,3}(?<![?!*])")
+_IS_CASED = re.compile(r"^\d|_|[a-z][A-Z]")
+_VERBS = ("use", "uses", "store", "stores", "keep", "keeps", "it", "its", "a", "as", "i", "is")
 _UNITS = "ms s second minute hour day week month year kb mb gb % 秒 分 钟 小 时 天 周 月 毫"
 _RESOLVED = re.compile(
     r"(?i)\b(?:fix(?:ed)?|(?:re)?solved|no longer|works? (?:now|again)|now works?|root cause)\b"
@@ -74,7 +77,8 @@ class _Reading:
 
 def compare(new: Statement, old: Statement) -> Relation:
     ours, theirs = _read(new.title, new.body), _read(old.title, old.body)
-    if _repeats(ours, theirs) and (new.type == "problem") <= (old.type != "bugfix"):
+    is_repeat = _repeats(ours, theirs) and not _respells(new.body, old.body)
+    if is_repeat and (new.type == "problem") <= (old.type != "bugfix"):
         return Relation.SAME
     if "problem" not in (new.type, old.type) and not (ours.literal or theirs.literal):
         for claim in ours.heads:
@@ -151,6 +155,27 @@ def _repeats(new: _Reading, old: _Reading) -> bool:
         any(claim.facts <= other.facts and not _swaps(claim, other) for other in old.sentences)
         for claim in new.sentences
     )
+
+
+def _respells(new: str, old: str) -> bool:
+    """Whether they differ in what stems and case hide: `user` and `users`, `==` and `===`."""
+    ours, theirs = (set(_EXACT.findall(text[:2000])) for text in (new, old))
+    lowered = {token.lower() for token in theirs}
+    return any(
+        not token[0].isalnum()
+        or (token.lower() in lowered and _IS_CASED.search(token))
+        or (
+            token.lower() not in lowered
+            and token.lower() not in _VERBS
+            and _is_plural(token, lowered)
+        )
+        for token in ours - theirs
+    )
+
+
+def _is_plural(token: str, others: set[str]) -> bool:
+    word = token.lower()
+    return not others.isdisjoint((f"{word}s", f"{word}es", word.removesuffix("s")))
 
 
 def _covers(new: _Reading, head: Claim) -> bool:

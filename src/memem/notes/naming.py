@@ -1,12 +1,15 @@
-"""Ids and file names for new notes."""
+"""Ids, titles and file names for new notes."""
 
+import re
 from itertools import count
 from pathlib import Path
 
 from memem.index.notes import NoteIndex
-from memem.text.plain import digest
+from memem.text.plain import digest, shorten
 from memem.vault.changes import Changes
 from memem.vault.layout import file_name
+
+_LONGEST_TITLE = 80
 
 
 def new_id(index: NoteIndex, *seed: str, taken: frozenset[str] = frozenset()) -> str:
@@ -45,3 +48,10 @@ def free_path(
         if not used and name.casefold() not in staged and changes.read_bytes(path) is None:
             break
     return path
+
+
+def title_from(text: str) -> str:
+    """The first sentence, as a person would name the note."""
+    line = text.strip().partition("\n")[0].lstrip("#>*- ")
+    sentence = re.split(r"(?<=\w\w)[.!?] |[。！？]", line[:500], maxsplit=1)[0]
+    return shorten(sentence.rstrip(".") or text, _LONGEST_TITLE)

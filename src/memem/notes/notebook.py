@@ -1,6 +1,4 @@
-"""The things that can be done to memory notes, each within its rails.
-
-Rules, models, `save` and importers decide what to do; they all do it through a `Notebook`.
+"""The edits that can be made to memory notes. Whether one may be made is for `policy` to say.
 
 What must not be done automatically waits in `review/` as a proposal: a note with `proposal` (its
 kind), `target` (ids), `target_note` (links to them) and perhaps a one-line `reason`. Accepting:
@@ -9,7 +7,7 @@ kind), `target` (ids), `target_note` (links to them) and perhaps a one-line `rea
 - `merge`: the same, and it also takes over the targets' evidence, paths, keys and tags.
 - `update`: the target takes the proposal's title and text.
 - `retire`: the targets are retired, in favour of the note whose id is in `keep`, if there is one.
-  The proposal's text only says why.
+  The proposal's text only says why. With `untold`, the targets are not told meanwhile.
 
 Rejecting deletes the proposal, and records its wording and its `proposal_hash` as forgotten. So
 whoever finds the same thing on every run asks `was_proposed` first. See `upkeep.review`.
@@ -25,12 +23,13 @@ from memem.notes.candidate import Candidate
 from memem.notes.naming import free_path, new_id
 from memem.projects.registry import Project
 from memem.store import Store
-from memem.text.markdown import defuse, wikilink
+from memem.text.markdown import defuse, quote, wikilink
 from memem.text.plain import digest, printable, shorten
 from memem.text.redact import redact
 from memem.text.terms import query_terms
 from memem.transcripts.model import Message
 from memem.vault import note_format, profiles
+from memem.vault.authority import INSTRUCTING
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.episode import Episode
@@ -130,6 +129,7 @@ class Notebook:
         *targets: Note,
         reason: str = "",
         keep: Note | None = None,
+        untold: bool = False,
     ) -> Note:
         """Leave a change for a person. If it is waiting already, that proposal is returned."""
         assert kind in PROPOSAL_KINDS, kind
@@ -143,9 +143,21 @@ class Notebook:
             "target": ids,
             "target_note": [wikilink(target.path.stem) for target in targets if not target.team],
             "keep": keep.id if keep else "",
+            "untold": untold,
             "reason": shorten(redact(reason), 300),
         }
         return self._create(candidate, REVIEW, proposal)
+
+    def propose_retiring(
+        self, note: Note, reason: str, *, keep: Note | None = None, untold: bool = False
+    ) -> Note:
+        body = f"Retire {_shown(note)}" + (f"\n\nKeep {_shown(keep)}" if keep else "")
+        case = Candidate(title=f"Retire: {shorten(note.title, 100)}", body=body, type=note.type)
+        # The proposal is nobody's statement, so it names no session and no speaker.
+        own = Notebook(self.store, self.changes, Origin("dream", self._project_named(note)))
+        own._touched = self._touched
+        reason = f"{reason} {label(keep)}" if keep else reason
+        return own.propose(case, "retire", note, reason=reason, keep=keep, untold=untold)
 
     def was_proposed(self, kind: str, *targets: Note) -> bool:
         """Whether this kind of change to these notes is waiting, or has been rejected."""
@@ -154,15 +166,19 @@ class Notebook:
         return key in rejected or any(key == waiting for _, waiting in self._waiting())
 
     def reinforce(self, note: Note, candidate: Candidate) -> Note:
-        """A repeat adds its evidence and nothing else. A protected note stays as it is."""
+        """A repeat adds its evidence, and the user's makes it theirs. A protected note stays."""
         note = self.current(note)
         if note.protected or len(note.evidence) >= _MOST_EVIDENCE:
             return note
-        return self._save(note.path, self._with_evidence(self._text(note), candidate))
+        text = self._with_evidence(self._text(note), candidate)
+        if note.said_by == "assistant" and self.speaker_of(candidate) == "user":
+            kind = candidate.type if candidate.type in INSTRUCTING else note.type
+            text = set_properties(text, {"said_by": "user", "memory_type": kind})
+        return self._save(note.path, text)
 
-    def update(self, note: Note, candidate: Candidate, *, by_person: bool = False) -> Note:
+    def update(self, note: Note, candidate: Candidate) -> Note:
         """Give a note the candidate's better wording. Its id, file name and evidence stay."""
-        note = self.current(note) if by_person else self._unprotected(note)
+        note = self.current(note)
         candidate = _cleaned(candidate)
         text = note_format.replace_body(self._text(note), self._body(candidate), note.path)
         own = parse_document(text)
@@ -183,10 +199,10 @@ class Notebook:
         self.list_in_profile(note, candidate.profile_section)
         return note
 
-    def retire(self, note: Note, successor: Note | None, *, by_person: bool = False) -> Note:
+    def retire(self, note: Note, successor: Note | None, *, at: str = "") -> Note:
         """The note keeps its text and gains `invalid_at`. A problem so retired is solved."""
-        note = self.current(note) if by_person else self._unprotected(note)
-        changed: dict[str, Value] = {"invalid_at": clock.now()}
+        note = self.current(note)
+        changed: dict[str, Value] = {"invalid_at": at or clock.now()}
         if successor:
             changed = {
                 "invalid_at": max(successor.created, note.created),
@@ -197,6 +213,26 @@ class Notebook:
             changed["status"] = "solved"
         profiles.remove_bullet(self.changes, note)
         return self._save(note.path, set_properties(self._text(note), changed))
+
+    def carry_on(self, note: Note, title: str, body: str) -> Note:
+        """A new note for a part of an old one, with that one's date and source."""
+        origin = Origin(
+            note.source_type or "user",
+            self._project_named(note),
+            mined_by=note.mined_by,
+            session=note.source_session,
+            commit=note.commit,
+            time=note.created,
+            speaker=note.said_by,
+        )
+        own = Notebook(self.store, self.changes, origin)
+        own._touched = self._touched
+        rest = Candidate(title=title, body=body, type=note.type, importance=note.importance)
+        new = own.add(replace(rest, tags=note.tags, keys=note.keys, paths=note.paths))
+        text = self._text(new)
+        for _, link in note_format.evidence_of(self._text(note))[:1]:
+            text = note_format.add_evidence(text, body, link)
+        return self._save(new.path, text)
 
     def discard(self, note: Note) -> Note:
         """Retire a draft that was never worth a note. Its status tells it from a false claim."""
@@ -274,10 +310,8 @@ class Notebook:
             return text
         return note_format.add_evidence(text, candidate.quote.strip(), link)
 
-    def _unprotected(self, note: Note) -> Note:
-        note = self.current(note)
-        assert not note.protected, "callers send changes to protected notes to review"
-        return note
+    def _project_named(self, note: Note) -> Project:
+        return self.store.projects.named(note.project)
 
     def _text(self, note: Note) -> str:
         return self.changes.require(note.path)
@@ -290,6 +324,14 @@ class Notebook:
         self.changes.write(path, text)
         note = self._touched[path] = self._read(path)
         return note
+
+
+def label(note: Note) -> str:
+    return f"“{note.title}” [{note.short_id}]"
+
+
+def _shown(note: Note) -> str:
+    return f"{defuse(label(note))}, of {note.date}:\n\n{quote(shorten(note.body, 400))}"
 
 
 def _cleaned(candidate: Candidate) -> Candidate:

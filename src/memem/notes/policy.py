@@ -1,13 +1,45 @@
-"""Deciding, without a model, what a candidate is to the notes that exist."""
+"""The one policy for adding, changing and retiring notes, whoever proposes it.
 
-from dataclasses import dataclass
-from enum import StrEnum
+Rules, a model, `save`, the assistant's tools and dream all bring their proposals here. `ruling`
+says who may change what, and `Policy` carries out as much of a proposal as that allows.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum
 
 from memem import clock
 from memem.notes.candidate import Candidate
+from memem.notes.changes import Certainty, Change, change
 from memem.notes.compare import Relation, closes, compare
+from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook
+from memem.notes.subjects import share, subject
+from memem.vault.authority import INSTRUCTING, is_standing_rule
 from memem.vault.note import Note
+
+_MOST_NEIGHBOURS = 15
+_NAMES_IT = 0.75
+
+
+class Voice(Enum):
+    """On whose word a change is made."""
+
+    PERSON = "person"
+    """A command, or an answer in review, that names the note."""
+    USER = "user"
+    """What the user said or saved."""
+    TOOL_BY_ID = "tool by id"
+    """An assistant's call that names the note, as it makes when the user asks for that."""
+    TOOL = "tool"
+    """What an assistant saved."""
+    REMARK = "remark"
+    """What an assistant said in passing."""
+
+
+class Ruling(Enum):
+    ALLOWED = "allowed"
+    REVIEW = "review"
 
 
 class Outcome(StrEnum):
@@ -16,54 +48,190 @@ class Outcome(StrEnum):
     UPDATED = "updated"
     SUPERSEDED = "superseded"
     """It was added, and an earlier note was retired."""
+    RETIRED = "retired"
+    """A note was retired, and none took its place."""
     REVIEW = "review"
-    """It conflicts with a protected note, and waits for a person."""
+    """It waits for a person."""
 
 
 @dataclass(frozen=True)
 class Reconciled:
     outcome: Outcome
     note: Note
+    retired: tuple[Note, ...] = ()
+    doubted: tuple[Note, ...] = ()
+    """Earlier notes that are not told until a person has said whether they still hold."""
 
 
-def reconcile(notebook: Notebook, candidate: Candidate) -> Reconciled:
-    neighbours = notebook.neighbours(candidate)
-    relations = [(note, compare(candidate, note)) for note in neighbours]
-    for note, relation in relations:
-        if relation is Relation.SAME:
-            return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
+def ruling(note: Note, voice: Voice, *, only_adds: bool = False) -> Ruling:
+    """Whether that voice may retire the note, or add to it. A person's word outweighs any other."""
+    if note.team or (note.protected and voice is not Voice.PERSON):
+        return Ruling.REVIEW
+    is_users = note.said_by == "user" or (not note.said_by and note.type in INSTRUCTING)
+    # A fact or a problem ends when an assistant changes the code. What the user chose does not.
+    is_choice = note.type in INSTRUCTING or (note.type == "decision" and not only_adds)
+    is_outranked = {Voice.TOOL: is_standing_rule(note), Voice.REMARK: is_users and is_choice}
+    return Ruling.REVIEW if is_outranked.get(voice) else Ruling.ALLOWED
 
-    # What one project says never retires a global note, and history may be mined in any order.
-    names = {name.casefold() for name in notebook.project_of(candidate).names}
-    said_at = notebook.time_of(candidate)
-    own = [(note, relation) for note, relation in relations if note.project.casefold() in names]
-    corrected = [
-        note
-        for note, relation in own
-        if _came_first(note, said_at)
-        and (relation is Relation.CORRECTS or (note.type == "problem" and closes(candidate, note)))
-    ]
-    for quote in filter(None, (candidate.replaces, candidate.solves)):
-        corrected += notebook.quoting(quote)
-    result = replace_with(notebook, candidate, corrected)
 
-    for later, _ in own if result.outcome is Outcome.ADDED else ():
-        if not _came_first(later, said_at) and compare(later, candidate) is Relation.CORRECTS:
+def voice_of(note: Note) -> Voice:
+    """The voice of a note that is stored already, for when it is found to replace another."""
+    if note.protected or note.said_by == "user" or is_standing_rule(note):
+        return Voice.USER
+    if note.source_type == "mined":
+        return Voice.REMARK if note.said_by or note.type not in INSTRUCTING else Voice.USER
+    return Voice.TOOL
+
+
+class Policy:
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook = notebook
+
+    def voice(self, candidate: Candidate) -> Voice:
+        if self.notebook.speaker_of(candidate) == "user":
+            return Voice.USER
+        return Voice.REMARK if self.notebook.origin.source_type == "mined" else Voice.TOOL
+
+    def submit(self, candidate: Candidate, replaces: Sequence[Note] = ()) -> Reconciled:
+        """Reconcile a statement with what is known. `replaces` are notes that it names."""
+        notebook = self.notebook
+        near = notebook.neighbours(candidate, _MOST_NEIGHBOURS)
+        named = {note.id for note in replaces}
+        others = (note for note in near if note.id not in named)
+        same = next((note for note in others if compare(candidate, note) is Relation.SAME), None)
+        if same and not replaces:
+            return Reconciled(Outcome.EXISTS, notebook.reinforce(same, candidate))
+        changes = self._changes(candidate, [n for n in near if n is not same and n.id not in named])
+        outdated = [note for note, found in changes if found.certainty is Certainty.SURE]
+        for quote in filter(None, (candidate.replaces, candidate.solves)):
+            outdated += notebook.quoting(quote)
+        result = self.supersede(candidate, outdated, named=replaces, kept=same)
+        if result.outcome is Outcome.REVIEW:
+            return result
+        if not result.retired and (later := self._overtaken_by(result.note, near)):
             return Reconciled(Outcome.ADDED, notebook.retire(result.note, later))
-    return result
+        unsure = (note for note, found in changes if found.certainty is Certainty.DOUBTFUL)
+        doubted = [note for note in unsure if self._doubt(note, result.note, candidate)]
+        return replace(result, doubted=tuple(doubted))
+
+    def changed_by(self, candidate: Candidate) -> list[Note]:
+        """The notes that a statement surely changes. It changes nothing itself."""
+        changes = self._changes(candidate, self.notebook.neighbours(candidate, _MOST_NEIGHBOURS))
+        return [note for note, found in changes if found.certainty is Certainty.SURE]
+
+    def supersede(
+        self,
+        candidate: Candidate,
+        outdated: Iterable[Note],
+        *,
+        named: Sequence[Note] = (),
+        kept: Note | None = None,
+    ) -> Reconciled:
+        """Add the candidate, unless `kept` says it already, and retire what it replaces."""
+        notebook, voice = self.notebook, self.voice(candidate)
+        by_id = Voice.TOOL_BY_ID if voice is Voice.TOOL else voice
+        voices = {n.path: (n, voice) for n in outdated} | {n.path: (n, by_id) for n in named}
+        rulings = [
+            (note, ruling(note, its_voice))
+            for found, its_voice in voices.values()
+            if (note := notebook.current(found)).active
+            and (found in named or self.reaches(candidate, note))
+        ]
+        waiting = [note for note, allowed in rulings if allowed is Ruling.REVIEW]
+        if not kept and any(note.type != "problem" for note in waiting):
+            targets = (note for note, _ in rulings)
+            return Reconciled(Outcome.REVIEW, notebook.propose(candidate, "supersede", *targets))
+        new = kept or notebook.add(candidate)
+        retired = tuple(self.succeed(note, new) for note, _ in rulings if note not in waiting)
+        for note in waiting:
+            notebook.propose_retiring(note, "it is replaced by", keep=new)
+        if retired:
+            return Reconciled(Outcome.SUPERSEDED, new, retired)
+        return Reconciled(Outcome.EXISTS if kept else Outcome.ADDED, new)
+
+    def update(self, note: Note, candidate: Candidate) -> Reconciled:
+        """Give a note better words for the same lesson."""
+        current, voice = self.notebook.current(note), self.voice(candidate)
+        if ruling(current, voice, only_adds=True) is Ruling.REVIEW:
+            return Reconciled(Outcome.REVIEW, self.notebook.propose(candidate, "update", note))
+        return Reconciled(Outcome.UPDATED, self.notebook.update(note, candidate))
+
+    def retire(self, note: Note, voice: Voice, reason: str = "") -> Reconciled:
+        """Take a note out, with none in its place. A problem so retired is solved."""
+        note = self.notebook.current(note)
+        if ruling(note, voice) is Ruling.REVIEW:
+            return Reconciled(Outcome.REVIEW, self.notebook.propose_retiring(note, reason))
+        retired = self.notebook.retire(note, None)
+        return Reconciled(Outcome.RETIRED, retired, (retired,))
+
+    def forget(self, candidate: Candidate) -> list[Reconciled]:
+        """Retire what says this. Where no note does, a retired one keeps its passages untold."""
+        about, voice = subject(candidate.body), self.voice(candidate)
+        results = []
+        for note in self.notebook.neighbours(candidate):
+            if len(about) > 1 and share(about, subject(f"{note.title} {note.body}")) >= _NAMES_IT:
+                results.append(self.retire(note, voice, "you asked to forget it"))
+        if results:
+            return results
+        marker = self.notebook.add(candidate)
+        return [Reconciled(Outcome.RETIRED, self.notebook.retire(marker, None, at=marker.created))]
+
+    def succeed(self, note: Note, successor: Note) -> Note:
+        """Retire a note in favour of another. What else it said goes on as a note of its own."""
+        retired = self.notebook.retire(note, successor)
+        if remainder := change(successor, note).remainder:
+            self.notebook.carry_on(note, title_from(remainder), remainder)
+        return retired
+
+    def reaches(self, candidate: Candidate, note: Note) -> bool:
+        """What is said in one project never changes a global note by itself."""
+        names = {name.casefold() for name in self.notebook.project_of(candidate).names}
+        return note.project.casefold() in names
+
+    def _changes(self, candidate: Candidate, near: list[Note]) -> list[tuple[Note, Change]]:
+        said_at, found = self.notebook.time_of(candidate), []
+        for note in near:
+            if not (self.reaches(candidate, note) and _came_first(note, said_at)):
+                continue
+            if note.type == "problem":
+                found += [(note, Change(Certainty.SURE))] if closes(candidate, note) else []
+            elif (
+                not _said_together(candidate, note) or compare(candidate, note) is Relation.CORRECTS
+            ):
+                found.append((note, change(candidate, note)))
+        sure = [each for _, each in found if each.certainty is Certainty.SURE]
+        # "The limit is now 200" is plain enough only while one note is about a limit.
+        loose = Certainty.DOUBTFUL if all(each.is_loose for each in sure) else Certainty.NONE
+        return [
+            (note, Change(loose) if each.is_loose and len(sure) > 1 else each)
+            for note, each in found
+        ]
+
+    def _overtaken_by(self, new: Note, near: list[Note]) -> Note | None:
+        """History may be mined in any order, and the later word stands."""
+        for later in near:
+            is_later = later.project == new.project and not _came_first(later, new.created)
+            if is_later and ruling(new, voice_of(later)) is Ruling.ALLOWED:
+                found = change(later, new)
+                if found.certainty is Certainty.SURE and not (found.remainder or found.is_loose):
+                    return later
+        return None
+
+    def _doubt(self, note: Note, later: Note, candidate: Candidate) -> bool:
+        """Returns whether the later word is told in its place meanwhile."""
+        note = self.notebook.current(note)
+        if not note.active or self.notebook.was_proposed("retire", note):
+            return False
+        yields = ruling(note, self.voice(candidate)) is Ruling.ALLOWED
+        self.notebook.propose_retiring(note, "it may be replaced by", keep=later, untold=yields)
+        return yields
+
+
+def _said_together(candidate: Candidate, note: Note) -> bool:
+    """Two statements in one breath are both meant, unless one says that it corrects the other."""
+    return any(message == candidate.message_id for _, message in note.evidence if message)
 
 
 def _came_first(note: Note, said_at: str) -> bool:
     """A note dated in the future shows that the clock went back: what is said today is newer."""
     return note.created <= said_at or (note.created > clock.now() and clock.days_since(said_at) < 1)
-
-
-def replace_with(notebook: Notebook, candidate: Candidate, outdated: list[Note]) -> Reconciled:
-    """Add the candidate and retire what it replaces, unless one of those is protected."""
-    outdated = [notebook.current(note) for note in {n.path: n for n in outdated}.values()]
-    for note in outdated:
-        if note.protected and note.type != "problem":
-            return Reconciled(Outcome.REVIEW, notebook.propose(candidate, "supersede", note))
-    added = notebook.add(candidate)
-    retired = [notebook.retire(note, added) for note in outdated if not note.protected]
-    return Reconciled(Outcome.SUPERSEDED if retired else Outcome.ADDED, added)

@@ -2,32 +2,36 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from memem.errors import MememError
 from memem.notes.candidate import Candidate
+from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook, Origin
-from memem.notes.policy import Outcome, reconcile
+from memem.notes.policy import Outcome, Policy
 from memem.projects import pages
 from memem.projects.git import commit_at
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.globs import relative
-from memem.text.plain import printable, shorten
+from memem.text.plain import printable
 from memem.text.redact import redact
 from memem.vault.changes import Changes
 from memem.vault.journal import Operation
 from memem.vault.note import GLOBAL, Note, note_type
 
 MAX_SAVED_CHARACTERS = 100_000
-_LONGEST_TITLE = 80
 _LIST_ITEM = len('  - ""\n')
 
 
 @dataclass(frozen=True, kw_only=True)
 class Saved(Note):
     outcome: Outcome
+    replaced: tuple[str, ...] = ()
+    """The ids of the notes that it retired."""
+    doubted: tuple[str, ...] = ()
+    """The ids of notes that it may replace, which wait in review."""
 
 
 def save(
@@ -38,6 +42,7 @@ def save(
     session: str = "",
     created: str = "",
     speaker: str = "user",
+    replaces: Sequence[Note] = (),
 ) -> Saved:
     candidate = _checked(stated)
     operation = Operation("save", candidate.title)
@@ -54,17 +59,14 @@ def save(
         origin = Origin(
             "user", home, session=redact(session), commit=commit, time=created, speaker=speaker
         )
-        result = reconcile(Notebook(store, changes, origin), replace(candidate, paths=paths))
-        return Saved(**vars(result.note), outcome=result.outcome)
+        policy = Policy(Notebook(store, changes, origin))
+        result = policy.submit(replace(candidate, paths=paths), replaces)
+        replaced, doubted = (tuple(n.id for n in each) for each in (result.retired, result.doubted))
+        return Saved(
+            **vars(result.note), outcome=result.outcome, replaced=replaced, doubted=doubted
+        )
 
     return store.commit(operation, stage)
-
-
-def title_from(text: str) -> str:
-    """The first sentence, as a person would name the note."""
-    line = text.strip().partition("\n")[0].lstrip("#>*- ")
-    sentence = re.split(r"(?<=\w\w)[.!?] |[。！？]", line[:500], maxsplit=1)[0]
-    return shorten(sentence.rstrip(".") or text, _LONGEST_TITLE)
 
 
 def _checked(stated: Candidate) -> Candidate:

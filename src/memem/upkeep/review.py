@@ -8,8 +8,10 @@ from functools import partial
 
 from memem.errors import MememError
 from memem.notes.candidate import Candidate
+from memem.notes.naming import title_from
 from memem.notes.notebook import PROPOSAL_KINDS, Notebook, Origin, proposal_hash
-from memem.notes.saving import MAX_SAVED_CHARACTERS, title_from
+from memem.notes.policy import Policy
+from memem.notes.saving import MAX_SAVED_CHARACTERS
 from memem.store import Store
 from memem.text.plain import printable
 from memem.text.redact import redact
@@ -23,7 +25,7 @@ from memem.vault.layout import MEMORIES, REVIEW
 from memem.vault.note import Note
 from memem.vault.wording import wording_hash
 
-_PROPOSAL_KEYS = ("proposal", "target", "target_note", "keep", "reason")
+_PROPOSAL_KEYS = ("proposal", "target", "target_note", "keep", "untold", "reason")
 _LISTS = ("tags", "keys", "paths", "errors")
 
 
@@ -166,7 +168,11 @@ def _carry_out(notebook: Notebook, proposal: Proposal) -> Note | None:
         note = _promote(notebook, proposed, targets if proposal.kind == "merge" else [])
     changes.delete(proposed.path)
     for target in targets:
-        notebook.retire(target, note or proposal.keep, by_person=True)
+        successor = note or proposal.keep
+        if successor and proposal.kind in ("supersede", "retire"):
+            Policy(notebook).succeed(target, successor)
+        else:
+            notebook.retire(target, successor)
     return note
 
 
@@ -184,7 +190,7 @@ def _update(notebook: Notebook, target: Note, proposed: Note) -> Note:
     checksum = parse_document(changes.require(target.path)).text("checksum")
     lists = {key: getattr(proposed, key) for key in _LISTS}
     candidate = Candidate(title=proposed.title, body=proposed.body, type=target.type, **lists)
-    notebook.update(target, candidate, by_person=True)
+    notebook.update(target, candidate)
     text = changes.require(target.path)
     if target.source_type:
         text = _with_evidence_of(changes, text, proposed)

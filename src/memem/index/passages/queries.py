@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from memem.index.filters import UNTOLD
 from memem.index.passages.keys import as_keys
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -108,7 +109,7 @@ def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> 
         FROM sources CROSS JOIN exchanges ON exchanges.number = exchange
         CROSS JOIN episodes ON episodes.number = episode
         WHERE NOT EXISTS (SELECT 1 {its_note} AND area = 'memories' AND status = 'active'
-            AND as_written)
+            AND as_written AND notes.id NOT IN ({UNTOLD}))
         AND episodes.project {_AMONG}""",
         [json.dumps(projects)],
     )

@@ -11,7 +11,7 @@ from memem.mining.model.assent import is_assent, proposal_for
 from memem.mining.model.evidence import Conversation, Evidence, Voice, says_nothing
 from memem.mining.rules.languages import holds_everywhere
 from memem.notes.candidate import Candidate
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.notes.subjects import share, subject
 from memem.text.globs import matches
 from memem.text.plain import one_line

@@ -10,7 +10,7 @@ from memem.mining.model.prompts import LONGEST_SHOWN
 from memem.notes.candidate import Candidate
 from memem.notes.compare import Relation, compare, conflicts
 from memem.notes.notebook import Notebook
-from memem.notes.policy import Outcome, Reconciled
+from memem.notes.policy import Outcome, Policy, Reconciled, Ruling, ruling
 from memem.notes.subjects import share, subject
 from memem.vault.note import Note
 
@@ -82,9 +82,8 @@ class Rails:
             operation = "SUPERSEDE" if corrects or operation == "UPDATE" else "ADD"
         if operation == "NOOP":
             return Reconciled(Outcome.EXISTS, notebook.reinforce(target, candidate))
-        # What one project says never changes a global note.
-        names = {name.casefold() for name in notebook.project_of(candidate).names}
-        if operation not in ("UPDATE", "SUPERSEDE") or target.project.casefold() not in names:
+        policy = Policy(notebook)
+        if operation not in ("UPDATE", "SUPERSEDE") or not policy.reaches(candidate, target):
             return None
         if operation == "UPDATE":
             if not (merged := _merged(target, candidate, verdict)):
@@ -97,7 +96,10 @@ class Rails:
                 return kept
             return replace(kept, note=self._retire(kept.note, target))
 
-        if target.protected or (target.type in INSTRUCTING and not found.by_user):
+        if (
+            ruling(target, policy.voice(candidate), only_adds=operation == "UPDATE")
+            is Ruling.REVIEW
+        ):
             if drafts and operation == "UPDATE":
                 return None  # there is no conflict, so what is recallable already stays so
             return Reconciled(
@@ -107,10 +109,10 @@ class Rails:
             return None
         if operation == "UPDATE":
             self._taken.add(target.id)
-            return Reconciled(Outcome.UPDATED, notebook.update(target, candidate))
+            return policy.update(target, candidate)
         kept = self._keep(found, drafts, besides=target)
-        self._retire(target, kept.note)
-        return Reconciled(Outcome.SUPERSEDED, kept.note)
+        self._taken.add(target.id)
+        return policy.supersede(candidate, [target], kept=kept.note)
 
     def _keep(self, found: Found, drafts: list[Note], besides: Note | None = None) -> Reconciled:
         """Give the candidate a note: its draft, one that says the same, or a new one."""

@@ -9,7 +9,8 @@ from memem import clock
 from memem.errors import ConflictError, MememError
 from memem.index.filters import Filter
 from memem.notes.candidate import Candidate
-from memem.notes.notebook import Notebook, Origin
+from memem.notes.notebook import Notebook, Origin, label
+from memem.notes.policy import Policy, Ruling, Voice, ruling, voice_of
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.upkeep.dream.concept_pages import ConceptPage
@@ -110,16 +111,20 @@ class Night:
         return self._reread(note)
 
     def retire(self, note: Note, successor: Note, kind: str, why: str) -> bool:
-        """Retire a note if the rails allow; a protected one is left to a person."""
+        """Retire a note if the policy allows; otherwise it is left to a person."""
         if note.replaced_by:  # it was retired once, and a person has brought it back
             return False
-        if not self.may_edit(note):
+        # A repeat takes nothing away, whoever said it.
+        voice = Voice.USER if kind == "merge" else voice_of(successor)
+        if not self.may_edit(note) or ruling(note, voice) is Ruling.REVIEW:
             self.doubts.append(Doubt((note,), why, keep=successor))
             return False
         if self.safe:
             self.held_back.add(note.id)
             return False
-        retired = self.notebook(note).retire(self._reread(note), successor)
+        notebook, note_now = self.notebook(note), self._reread(note)
+        end = Policy(notebook).succeed if kind == "supersede" else notebook.retire
+        retired = end(note_now, successor)
         self._set_aside(replace(retired, created=note.created))
         del self.notes[note.id]
         self.revision += 1
@@ -173,10 +178,6 @@ class Night:
         self.retired.append(note)
         said = (self._repeated_at.get(key, "") for key in (note.id, note.replaced_by))
         self._repeated_at[note.replaced_by] = max(note.created, *said)
-
-
-def label(note: Note) -> str:
-    return f"“{note.title}” [{note.short_id}]"
 
 
 def texts(notes: Iterable[Note]) -> list[str]:

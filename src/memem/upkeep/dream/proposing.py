@@ -1,13 +1,9 @@
 """Doubtful changes, as proposals in `review/`. They are written last, when the notes are final."""
 
-from memem.notes.candidate import Candidate
-from memem.notes.notebook import Notebook, Origin, proposal_hash
-from memem.text.markdown import defuse, quote
-from memem.text.plain import shorten
+from memem.notes.notebook import Notebook, Origin, label, proposal_hash
 from memem.upkeep.dream.merging import origin_of_merged
-from memem.upkeep.dream.night import Doubt, Night, label
+from memem.upkeep.dream.night import Night
 from memem.vault.layout import REVIEW
-from memem.vault.note import Note
 
 # Nobody works through a longer queue. The rest are proposed as it empties.
 MOST_WAITING = 50
@@ -31,17 +27,8 @@ def propose(night: Night) -> None:
         if not notebook.was_proposed(kind, *doubt.targets):
             made.add(key)
             reason = f"{doubt.reason} {label(doubt.keep)}" if doubt.keep else doubt.reason
-            candidate = doubt.merged or _case_for_retiring(doubt)
-            notebook.propose(candidate, kind, *doubt.targets, reason=reason, keep=doubt.keep)
+            if doubt.merged:
+                notebook.propose(doubt.merged, kind, *doubt.targets, reason=reason, keep=doubt.keep)
+            else:
+                notebook.propose_retiring(first, doubt.reason, keep=doubt.keep)
             night.report("review", f"{label(first)}: {reason}", *notes)
-
-
-def _case_for_retiring(doubt: Doubt) -> Candidate:
-    assert doubt.keep
-    target = doubt.targets[0]
-    body = f"Retire {_shown(target)}\n\nKeep {_shown(doubt.keep)}"
-    return Candidate(title=f"Retire: {shorten(target.title, 100)}", body=body, type=target.type)
-
-
-def _shown(note: Note) -> str:
-    return f"{defuse(label(note))}, of {note.date}:\n\n{quote(shorten(note.body, 400))}"

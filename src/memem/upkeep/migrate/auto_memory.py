@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memem.errors import MememError
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.projects.registry import Project
 from memem.transcripts import jsonl, places
 from memem.transcripts.fields import first

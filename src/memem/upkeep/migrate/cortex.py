@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memem.errors import MememError
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.text.globs import relative
 from memem.text.terms import terms
 from memem.upkeep.migrate import adr, outline

@@ -9,7 +9,7 @@ from typing import Any
 
 from memem import clock
 from memem.errors import MememError
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.projects.pages import written_by_hand
 from memem.projects.registry import IDENTITY_KEYS
 from memem.text.markdown import link_targets, newline_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memem.errors import MememError
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.projects.git import find_checkout
 from memem.projects.registry import Project
 from memem.text.globs import relative

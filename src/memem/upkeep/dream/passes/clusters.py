@@ -1,7 +1,7 @@
 """The model words one note for several that overlap. Its wording is checked before it is used."""
 
 from memem.notes.candidate import Candidate
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
 from memem.upkeep.dream import faithful
 from memem.upkeep.dream.merging import fold_in, origin_of_merged
 from memem.upkeep.dream.night import Doubt, Night, texts

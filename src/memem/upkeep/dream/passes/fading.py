@@ -6,8 +6,9 @@ from functools import partial
 
 from memem import clock
 from memem.index.episodes import episodes_of
+from memem.notes.notebook import label
 from memem.recall.log import read_recalls
-from memem.upkeep.dream.night import Night, label
+from memem.upkeep.dream.night import Night
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.note import Note
 from memem.vault.profiles import read_profile

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from memem.notes.notebook import label
 from memem.text.markdown import link_targets, wikilink
-from memem.upkeep.dream.night import Night, label
+from memem.upkeep.dream.night import Night
 from memem.upkeep.dream.pairs import Pair
 from memem.upkeep.purge.links import without_links
 from memem.vault.document import parse_document, set_properties

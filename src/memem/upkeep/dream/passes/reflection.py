@@ -2,13 +2,13 @@
 
 from memem.notes.candidate import Candidate
 from memem.notes.compare import Relation, compare
-from memem.notes.notebook import Origin
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
+from memem.notes.notebook import Origin, label
 from memem.projects.registry import Project
 from memem.text.markdown import restore, wikilink
 from memem.text.plain import one_line
 from memem.upkeep.dream import faithful
-from memem.upkeep.dream.night import Night, label, texts
+from memem.upkeep.dream.night import Night, texts
 from memem.upkeep.dream.questions import LONGEST_NOTE, TEXT, Answer, Task, numbered, object_of
 from memem.vault.forgotten import read_forgotten
 from memem.vault.layout import EPISODES

@@ -4,9 +4,10 @@ import re
 
 from memem import clock
 from memem.notes.candidate import Candidate
-from memem.notes.saving import title_from
+from memem.notes.naming import title_from
+from memem.notes.notebook import label
 from memem.upkeep.dream import faithful
-from memem.upkeep.dream.night import Night, label, texts
+from memem.upkeep.dream.night import Night, texts
 from memem.upkeep.dream.questions import LONGEST_NOTE, TEXT, Task, numbered
 from memem.vault.note import Note
 

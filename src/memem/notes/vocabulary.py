@@ -1,0 +1,104 @@
+"""The words by which a statement is read as a subject and a value. Verbs are given as stems."""
+
+from functools import cache
+
+from memem.text.stems import english_stem
+
+
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(english_stem, words.split()))
+
+
+COPULAS = frozenset(
+    """is are was were be = es son est sont é são ist sind è sono jest są это —""".split()  # noqa: SIM905
+)
+LINKS = frozenset(
+    """to with on in at as by via through under for of from into over than when""".split()  # noqa: SIM905
+)
+# They open a phrase that says where a statement holds.
+SCOPES = frozenset(("for", "in", "on", "when", "of", "at", "under"))
+
+# Verbs that only tie a subject to its one value, so that any may stand for another.
+TYING = _stems(
+    """use go goes went store keep kept live made make build built host handle manage set done serve
+    decide settle choose chose chosen pick agree adopt prefer stick stay standardise standardize
+    switch change move migrate raise lower increase reduce bump upgrade replace rename call
+    default generate belong sit locate listen happen get written"""
+)
+# A subject can have many objects of these at once.
+ADDITIVE = _stems(
+    """support accept include have has contain allow need require depend import expose show add talk
+    integrate send notify work offer provide install check read ask mention cover ignore skip avoid
+    also too both either export emit track monitor publish subscribe forward mirror compatible"""
+)
+OTHER_VERBS = _stems(
+    """run deploy write name start end indent compare format release target ship retry wait expire
+    reset limit take cost return log put sort round pin lint test commit squash merge rebase answer
+    reply own hold last"""
+)
+# What has one value at a time, so that a number straight after it is that value.
+ATTRIBUTES = _stems(
+    """port version limit size depth length width timeout level count threshold region branch"""
+)
+UNITS = _stems(
+    """ms s sec second min minute hour day week month year kb mb gb tb % time px pixel character
+    column line row item worker thread space retry attempt replica am pm"""
+)
+
+# They say how a statement is meant, and nothing of its subject.
+ASIDES = _stems(
+    """a an the we i you our my your its it this that these those all every each any please remember
+    note always should must shall will would do does did been being just really actually currently
+    here there only now today from forward going want like let lets new sure ensure so and but ok
+    okay yes team project repo codebase rule convention plan mind instead anymore longer henceforth
+    correction update memory wrong sorry wait way"""
+)
+SYNONYMS = {
+    english_stem(word): english_stem(group.split()[0])
+    for group in (
+        "start begin prefix",
+        "end suffix",
+        "argument parameter param arg",
+        "database db",
+        "limit maximum max cap",
+        "folder directory dir",
+        "production prod",
+        "deploy deployment",
+        "indent indentation",
+        "config configuration",
+        "test testing",
+        "frontend front-end",
+        "backend back-end",
+    )
+    for word in group.split()
+}
+
+# Things of which a project has one for a job. Two of a kind are rivals; two of unlike kinds never.
+_KINDS = """npm pnpm yarn bun | pip uv poetry pipenv conda pdm | make just task | maven gradle
+| jest vitest mocha ava | pytest unittest nose | cypress playwright selenium puppeteer
+| webpack vite rollup esbuild parcel turbopack | eslint biome oxlint tslint | black ruff yapf
+| postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb oracle
+| rabbitmq kafka sqs nats | redis memcached valkey | sentry datadog rollbar bugsnag honeybadger
+| react vue svelte angular preact solid | django flask fastapi | express fastify koa hono
+| moment dayjs date-fns luxon | requests httpx aiohttp | axios fetch ky | pandas polars
+| pillow libvips vips imagemagick sharp | prisma drizzle typeorm sequelize
+| heroku fly.io vercel netlify | jenkins circleci travis buildkite | nginx caddy apache traefik
+| stripe paypal adyen | jira linear asana trello | terraform pulumi | rest graphql grpc
+| json yaml toml xml csv parquet protobuf | tabs spaces | main master trunk develop
+| snake_case camelcase pascalcase kebab-case uppercase lowercase | singular plural
+| squash rebase | utc local | enabled disabled | true false | public private | sync async
+| required optional | ascending descending | hourly daily nightly weekly monthly | dark light
+| monday tuesday wednesday thursday friday saturday sunday
+| english french german spanish portuguese chinese japanese | debug info warning"""
+# These are everyday words too, and name a thing only where a value is expected.
+EVERYDAY = frozenset(
+    """make just task black solid express moment requests fetch sharp linear rest main develop local
+    public private sync async required optional dark light debug info warning spaces true false
+    squash rebase ava nose parcel""".split()  # noqa: SIM905
+)
+
+
+@cache
+def kind_of() -> dict[str, int]:
+    groups = enumerate(_KINDS.split("|"), 1)
+    return {word: number for number, group in groups for word in group.split()}

@@ -10,6 +10,7 @@ class Group(Enum):
     START = "Get started"
     REMEMBER = "Remember"
     FIND = "Find"
+    CORRECT = "Correct"
     UPKEEP = "Keep the vault true"
     SHARE = "Share and move"
     INSPECT = "Inspect"
@@ -23,6 +24,9 @@ Project = Annotated[
     str | None, typer.Option("--project", "-p", help="A project's name; `general` is global.")
 ]
 NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or the start of it.")]
+NoteName = Annotated[
+    list[str], typer.Argument(metavar="ID", help="A note's id, or words that find one note.")
+]
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most to show.")]
 Query = Annotated[list[str], typer.Argument(metavar="QUERY", help="What to look for.")]
 Type = Annotated[str | None, typer.Option("--type", "-t", help="Only notes of this type.")]

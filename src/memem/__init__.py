@@ -10,11 +10,23 @@ if TYPE_CHECKING:
     from memem.notes.saving import Saved
     from memem.recall.results import Exchange, Hit
     from memem.settings import Settings
+    from memem.upkeep.correcting import Corrected
     from memem.vault.note import Note
 
-__all__ = ["Exchange", "Hit", "Memem", "MememError", "MiningReport", "Note", "Saved", "Settings"]
+__all__ = [
+    "Corrected",
+    "Exchange",
+    "Hit",
+    "Memem",
+    "MememError",
+    "MiningReport",
+    "Note",
+    "Saved",
+    "Settings",
+]
 
 _HOMES = {
+    "Corrected": "memem.upkeep.correcting",
     "Exchange": "memem.recall.results",
     "Hit": "memem.recall.results",
     "Memem": "memem.api",

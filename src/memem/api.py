@@ -15,14 +15,17 @@ from memem.settings import Settings
 from memem.store import Store
 from memem.text.globs import relative
 from memem.text.plain import printable
+from memem.vault.authority import is_assistant
 from memem.vault.note import GLOBAL, Note, note_type
 
 if TYPE_CHECKING:
     from memem.context.layout import Briefing
     from memem.mining.model.estimate import Estimate
     from memem.mining.pipeline import MiningReport, Progress
+    from memem.notes.policy import Voice
     from memem.notes.saving import Saved
     from memem.recall.results import Exchange, Hit
+    from memem.upkeep.correcting import Corrected
     from memem.upkeep.dream.run import DreamReport
     from memem.upkeep.export import Exported
     from memem.upkeep.migrate import MigrationReport
@@ -84,10 +87,15 @@ class Memem:
         importance: int = 3,
         created: When = None,
         session: str = "",
+        replaces: Iterable[str] = (),
     ) -> "Saved":
-        """Keep a memory, in the repository's project unless told otherwise; global outside one."""
+        """Keep a memory, in the repository's project unless told otherwise; global outside one.
+
+        `replaces` are the ids of the notes or passages that it corrects.
+        """
         from memem.notes.candidate import Candidate
         from memem.notes.saving import save
+        from memem.upkeep.correcting import publish
 
         candidate = Candidate(
             title=title,
@@ -98,14 +106,52 @@ class Memem:
             paths=_several(paths),
             importance=importance,
         )
-        return save(
+        saved = save(
             self.store,
             candidate,
             project=project,
-            session=session,
+            session=session or session_in(self.settings.environ),
             created=_stamp(created),
-            speaker="assistant" if session or self.source == "mcp" else "user",
+            speaker="assistant" if session or self._is_assistant() else "user",
+            replaces=_several(replaces),
         )
+        if saved.replaced or saved.doubted:
+            publish(self.store)
+        return saved
+
+    def forget(self, ids: Iterable[str], reason: str = "", *, quote: str = "") -> "list[Corrected]":
+        """Stop telling notes or passages, each named by its id or by words that find just one.
+
+        An episode's id stands for the passages that hold `quote`, or without it for all of them.
+        """
+        from memem.upkeep.correcting import forget
+
+        voice, words = self._voice(), self.source != "mcp"
+        return forget(self.store, _several(ids), voice, reason=reason, quote=quote, words=words)
+
+    def edit(self, id: str, text: str, *, title: str = "") -> "Corrected":
+        """Put a note in the user's own words, which protects it."""
+        from memem.upkeep.correcting import edit
+
+        return edit(self.store, id, text, self._voice(), title=title)
+
+    def pin(self, id: str) -> "Corrected":
+        """Tell a note at the start of every session, and protect it."""
+        from memem.upkeep.correcting import pin
+
+        return pin(self.store, id, self._voice())
+
+    def unpin(self, id: str) -> "Corrected":
+        """Make a pinned note an ordinary one again."""
+        from memem.upkeep.correcting import pin
+
+        return pin(self.store, id, self._voice(), pinned=False)
+
+    def solve(self, id: str) -> "Corrected":
+        """Close an open problem."""
+        from memem.upkeep.correcting import solve
+
+        return solve(self.store, id, self._voice())
 
     def recall(
         self,
@@ -356,9 +402,20 @@ class Memem:
 
     def undo(self, operation: str | None = None) -> "Operation":
         """Revert an operation as a whole; by default, the last that a person started."""
+        from memem.upkeep.correcting import publish
         from memem.upkeep.undo import undo
 
-        return undo(self.store, operation)
+        undone = undo(self.store, operation)
+        publish(self.store)
+        return undone
+
+    def _is_assistant(self) -> bool:
+        return self.source == "mcp" or is_assistant(self.settings.environ)
+
+    def _voice(self) -> "Voice":
+        from memem.notes.policy import Voice
+
+        return Voice.TOOL_BY_ID if self._is_assistant() else Voice.PERSON
 
     def _log(
         self,

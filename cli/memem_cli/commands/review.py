@@ -1,18 +1,14 @@
-import os
-import shlex
-import subprocess
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
-from memem import Memem, MememError, files
+from memem import Memem, MememError
 from memem.store import Store
 from memem.text.plain import count
 from memem.upkeep import review
 from memem.upkeep.review import Decided, Proposal
+from memem_cli.editor import edited, given_text
 from memem_cli.notes_view import facts
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
@@ -89,12 +85,7 @@ def edit(
 ) -> None:
     """Accept a proposal in your own words, which protects the note."""
     store = Memem.open().store
-    if text:
-        words = files.decode(sys.stdin.buffer.read()) if text == ["-"] else " ".join(text)
-    elif sys.stdin.isatty():
-        words = _edited(review.find(store, id))
-    else:
-        raise MememError("There is no terminal for an editor; give the text after the id.")
+    words = given_text(text) if text else edited(review.find(store, id).note.body)
     _report([review.accept(store, id, words)], as_json or context.obj)
 
 
@@ -118,7 +109,8 @@ def _ask(store: Store, proposal: Proposal) -> bool:
         choice, id = str(answer).strip().lower()[:1], proposal.note.id
         try:
             if choice in ("a", "e"):
-                _report([review.accept(store, id, _edited(proposal) if choice == "e" else None)])
+                text = edited(proposal.note.body) if choice == "e" else None
+                _report([review.accept(store, id, text)])
             elif choice == "r":
                 _report([review.reject(store, id)])
         except MememError as error:
@@ -126,17 +118,6 @@ def _ask(store: Store, proposal: Proposal) -> bool:
             continue
         if choice in ("a", "e", "r", "s", "q"):
             return choice != "q"
-
-
-def _edited(proposal: Proposal) -> str:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    command = shlex.split(editor) if editor else ["notepad" if os.name == "nt" else "vi"]
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "proposal.md")
-        path.write_text(f"{proposal.note.body}\n", encoding="utf-8")
-        if subprocess.run([*command, path]).returncode:
-            raise MememError("The editor failed, so the proposal is still waiting.")
-        return files.decode(path.read_bytes())
 
 
 def _print(proposal: Proposal) -> None:

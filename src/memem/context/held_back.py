@@ -12,11 +12,13 @@ from memem.index.passages.keys import keys_of, weight
 from memem.index.passages.queries import Passage, Withdrawn
 from memem.projects.registry import Project
 from memem.store import Store
-from memem.vault.forgotten import read_forgotten
+from memem.vault.forgotten import read_forgotten, unquoted_hash
 from memem.vault.note import Note
 
 # The share of a statement's weight that makes a repeat: in its own exchange, and anywhere else.
 _NEARBY, _ELSEWHERE = 0.4, 0.7
+# The share of a sentence that a forgotten note must hold, to hold it back.
+_MOST = 0.8
 # A lighter statement, such as "use it", could be about anything.
 _LEAST_WEIGHT = 3.0
 
@@ -49,14 +51,18 @@ class HeldBack:
                 if _repeats(keys, statement.keys, _NEARBY, 0):
                     return True
             # What is said once a note has been retired is the correction.
-            elif not (source.is_junk or "" < source.until <= passage.time) and _repeats(
-                keys, statement.keys, _ELSEWHERE, _LEAST_WEIGHT
+            elif not (source.is_junk or _came_after(source, passage.time)) and (
+                _repeats(keys, statement.keys, _ELSEWHERE, _LEAST_WEIGHT)
+                # A saved note often says more than the words that it was made from.
+                or (source.is_forgotten and _repeats(statement.keys, keys, _MOST, _LEAST_WEIGHT))
             ):
                 return True
         return self._forgotten.holds_wording(text)
 
     def covers_line(self, text: str, episode: Note) -> bool:
         """For an episode's title, or a line of its summary."""
+        if self._forgotten.hashes and unquoted_hash(episode.id) in self._forgotten.hashes:
+            return True
         keys = set(keys_of(text)) if self._with_key else set()
         for statement in self._sharing(keys):
             source = statement.source
@@ -74,6 +80,11 @@ class HeldBack:
 
     def _sharing(self, keys: Set[str]) -> set[_Statement]:
         return {statement for key in keys for statement in self._with_key.get(key, ())}
+
+
+def _came_after(source: Withdrawn, time: str) -> bool:
+    """Times are whole seconds. A correction shares its second; a wish to forget comes later."""
+    return "" < source.until <= time and not (source.is_forgotten and source.until == time)
 
 
 def _repeats(keys: Set[str], statement: Set[str], share: float, least: float) -> bool:

@@ -214,6 +214,29 @@ class Notebook:
         profiles.remove_bullet(self.changes, note)
         return self._save(note.path, set_properties(self._text(note), changed))
 
+    def forget(self, note: Note) -> Note:
+        """Retire a note so that it is not told even as history."""
+        note = self.retire(note, None)
+        return self._save(note.path, set_properties(self._text(note), {"status": "forgotten"}))
+
+    def rewrite(self, note: Note, candidate: Candidate) -> Note:
+        """A person's own words. A checksum that does not fit marks them, as a hand edit does."""
+        checksum = parse_document(self._text(note)).text("checksum")
+        is_retitled = candidate.body == note.body
+        note = self.update(note, replace(candidate, importance=note.importance))
+        if note.source_type and not is_retitled:
+            checksum = note_format.checksum("", note.path)
+        return self._save(note.path, set_properties(self._text(note), {"checksum": checksum}))
+
+    def pin(self, note: Note, pinned: bool) -> Note:
+        """memem 2.9 pinned by `decay_immune` and by layer 0, so unpinning clears those too."""
+        text = self._text(note)
+        changed: dict[str, Value] = {"pinned": pinned}
+        if not pinned:
+            changed["decay_immune"] = ""
+            changed |= {"layer": ""} if parse_document(text).text("layer") == "0" else {}
+        return self._save(note.path, set_properties(text, changed))
+
     def carry_on(self, note: Note, title: str, body: str) -> Note:
         """A new note for a part of an old one, with that one's date and source."""
         origin = Origin(

@@ -156,12 +156,14 @@ class Policy:
             return Reconciled(Outcome.REVIEW, self.notebook.propose(candidate, "update", note))
         return Reconciled(Outcome.UPDATED, self.notebook.update(note, candidate))
 
-    def retire(self, note: Note, voice: Voice, reason: str = "") -> Reconciled:
-        """Take a note out, with none in its place. A problem so retired is solved."""
+    def retire(
+        self, note: Note, voice: Voice, reason: str = "", *, forget: bool = False
+    ) -> Reconciled:
+        """Take a note out, with none in its place. A problem is solved, unless it is forgotten."""
         note = self.notebook.current(note)
         if ruling(note, voice) is Ruling.REVIEW:
             return Reconciled(Outcome.REVIEW, self.notebook.propose_retiring(note, reason))
-        retired = self.notebook.retire(note, None)
+        retired = self.notebook.forget(note) if forget else self.notebook.retire(note, None)
         return Reconciled(Outcome.RETIRED, retired, (retired,))
 
     def forget(self, candidate: Candidate) -> list[Reconciled]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from memem.errors import MememError
+from memem.notes import finding, unquoting
 from memem.notes.candidate import Candidate
 from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook, Origin
@@ -32,6 +33,10 @@ class Saved(Note):
     """The ids of the notes that it retired."""
     doubted: tuple[str, ...] = ()
     """The ids of notes that it may replace, which wait in review."""
+    unmatched: tuple[str, ...] = ()
+    """The ids of episodes that it was to correct, in which no passage is on its subject."""
+    operation: str = ""
+    """The id to give `undo`, when anything changed."""
 
 
 def save(
@@ -42,13 +47,15 @@ def save(
     session: str = "",
     created: str = "",
     speaker: str = "user",
-    replaces: Sequence[Note] = (),
+    replaces: Sequence[str] = (),
 ) -> Saved:
-    candidate = _checked(stated)
+    """`replaces` are ids: of notes, or of episodes whose passages on the subject are wrong."""
+    candidate = checked(stated)
     operation = Operation("save", candidate.title)
 
     def stage(changes: Changes) -> Saved:
-        home, here = _project_for(store, project)
+        notes, sentences, unmatched = _replaced(store, replaces, candidate)
+        home, here = _project_for(store, _shared_project(notes) if project is None else project)
         home = pages.record(changes, store.settings, store.projects, home)
         commit, paths = "", candidate.paths
         if here and store.checkout:
@@ -60,16 +67,24 @@ def save(
             "user", home, session=redact(session), commit=commit, time=created, speaker=speaker
         )
         policy = Policy(Notebook(store, changes, origin))
-        result = policy.submit(replace(candidate, paths=paths), replaces)
+        result = policy.submit(replace(candidate, paths=paths), notes)
+        if result.outcome is not Outcome.REVIEW and sentences:
+            retired = (*result.retired, *unquoting.take_out(store, changes, sentences, result.note))
+            result = replace(result, outcome=Outcome.SUPERSEDED, retired=retired)
         replaced, doubted = (tuple(n.id for n in each) for each in (result.retired, result.doubted))
         return Saved(
-            **vars(result.note), outcome=result.outcome, replaced=replaced, doubted=doubted
+            **vars(result.note),
+            outcome=result.outcome,
+            replaced=replaced,
+            doubted=doubted,
+            unmatched=unmatched,
         )
 
-    return store.commit(operation, stage)
+    saved = store.commit(operation, stage)
+    return replace(saved, operation=operation.id) if operation.files else saved
 
 
-def _checked(stated: Candidate) -> Candidate:
+def checked(stated: Candidate) -> Candidate:
     labels = (*stated.tags, *stated.keys, *stated.paths)
     if len(stated.text) + sum(len(label) + _LIST_ITEM for label in labels) > MAX_SAVED_CHARACTERS:
         raise MememError(
@@ -83,6 +98,39 @@ def _checked(stated: Candidate) -> Candidate:
         raise MememError(f"Bad importance {stated.importance}; use 1 to 5.")
     title = redact(printable(stated.title)).strip() or title_from(body)
     return replace(stated, title=title, body=body, type=note_type(stated.type))
+
+
+def _replaced(
+    store: Store, ids: Sequence[str], candidate: Candidate
+) -> tuple[list[Note], list[unquoting.Said], tuple[str, ...]]:
+    """The notes and the sentences that these ids stand for, and the ids that stand for none."""
+    named = {note.id: note for note in (finding.find(store, i, words=False) for i in ids)}
+    notes, sentences, unmatched = {}, [], []
+    for note in named.values():
+        if not finding.is_session(note):
+            # An assistant may still hold the id of a note that has been replaced since.
+            current = _latest(store, note)
+            notes[current.id] = current
+        elif said := unquoting.corrected_by(store, candidate.body, note):
+            notes |= {each.id: each for each in unquoting.notes_from(store, said)}
+            sentences += unquoting.without_notes(store, said)
+        else:
+            unmatched.append(note.id)
+    return [note for note in notes.values() if note.active], sentences, tuple(unmatched)
+
+
+def _latest(store: Store, note: Note) -> Note:
+    seen = {note.id}
+    while not note.active and note.replaced_by and note.replaced_by not in seen:
+        seen.add(note.replaced_by)
+        note = next(iter(store.index.find(note.replaced_by)), note)
+    return note
+
+
+def _shared_project(replaced: Sequence[Note]) -> str | None:
+    """A correction belongs where the notes that it replaces do."""
+    projects = {note.project for note in replaced}
+    return projects.pop() if len(projects) == 1 else None
 
 
 def _project_for(store: Store, name: str | None) -> tuple[Project, bool]:

@@ -111,7 +111,7 @@ def _retire(note: Note, copy: Note) -> tuple[Shared, str]:
 
 
 def _standing(note: Note) -> dict[str, Value]:
-    status = note.status if note.status in ("solved", "deprecated") else ""
+    status = note.status if note.status in ("solved", "deprecated", "forgotten") else ""
     return {"status": status, "invalid_at": note.invalid_at, "replaced_by": note.replaced_by}
 
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:  # hooks read this file, and must not load what writes it
 
 _INTRODUCTION = """# Forgotten
 
-Hashes of the sessions, messages and memories that were purged, rejected, undone or said during a
-pause. memem does not mine them again. Delete a line to allow it.
+Hashes of the sessions, messages and memories that were forgotten, purged, rejected, undone or said
+during a pause. memem does not mine them again. Delete a line to allow it.
 
 """
 _HASHES_A_LINE = 40
@@ -37,6 +37,11 @@ def session_hash(session: str) -> str:
 
 def note_hash(note_id: str) -> str:
     return digest("note", note_id)
+
+
+def unquoted_hash(episode_id: str) -> str:
+    """For an episode that stays in the vault, and whose title and hand-off are not told."""
+    return digest("unquoted", episode_id)
 
 
 def text_hash(text: str) -> str:

@@ -166,7 +166,7 @@ def _type(document: Document, tags: tuple[str, ...]) -> str:
 
 
 def _status(document: Document, invalid_at: str) -> str:
-    if (stated := document.text("status").lower()) in ("deprecated", "solved"):
+    if (stated := document.text("status").lower()) in ("deprecated", "solved", "forgotten"):
         return stated
     return "superseded" if invalid_at else "active"
 

@@ -6,10 +6,11 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from memem.index.filters import UNTOLD
-from memem.index.passages.keys import as_keys
+from memem.index.passages.keys import as_keys, keys_of
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _MOST_RETIRED = 300
+_LONGEST_NOTE = 2000
 
 
 class Passage(NamedTuple):
@@ -55,6 +56,7 @@ class Withdrawn(NamedTuple):
     """When it was retired; empty if it was deleted or edited."""
     is_junk: bool
     """A model found it not worth a note, which is not to say that it is wrong."""
+    is_forgotten: bool
 
 
 def episodes(db: Connection) -> dict[int, EpisodeRow]:
@@ -64,6 +66,11 @@ def episodes(db: Connection) -> dict[int, EpisodeRow]:
         WHERE size > 0 AND file NOT IN (SELECT file FROM notes WHERE shadowed)"""
     )
     return {number: EpisodeRow(*row) for number, *row in rows}
+
+
+def episode_ids(db: Connection, numbers: Iterable[int]) -> list[str]:
+    query = f"SELECT id FROM episodes WHERE number {_AMONG} ORDER BY updated DESC"
+    return [name for (name,) in db.execute(query, [json.dumps(list(numbers))])]
 
 
 def postings(db: Connection, key: str) -> list[tuple[int, int]]:
@@ -105,7 +112,8 @@ def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> 
     its_note = "FROM notes INDEXED BY by_id WHERE notes.id >= note AND notes.id < note || '~'"
     rows = db.execute(
         f"""SELECT keys, episodes.id, place, coalesce((SELECT max(invalid_at) {its_note}), ''),
-            EXISTS (SELECT 1 {its_note} AND status = 'deprecated' AND invalid_at != '')
+            EXISTS (SELECT 1 {its_note} AND status = 'deprecated' AND invalid_at != ''),
+            EXISTS (SELECT 1 {its_note} AND status = 'forgotten')
         FROM sources CROSS JOIN exchanges ON exchanges.number = exchange
         CROSS JOIN episodes ON episodes.number = episode
         WHERE NOT EXISTS (SELECT 1 {its_note} AND area = 'memories' AND status = 'active'
@@ -123,7 +131,41 @@ def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> 
         [json.dumps(scope)],
     )
     keys = ((" ".join(as_keys(terms.split())), until) for terms, until in rows)
-    return found + [Withdrawn(said, "", 0, until, False) for said, until in keys]
+    found += [Withdrawn(said, "", 0, until, False, False) for said, until in keys]
+    return found + _taken_out(db, scope)
+
+
+def _taken_out(db: Connection, scope: Sequence[str]) -> list[Withdrawn]:
+    """Each sentence of the forgotten notes, and of those that stand for a replaced passage."""
+    rows = db.execute(
+        f"""SELECT json_extract(record, '$.body'), invalid_at, status = 'forgotten', session,
+            json_extract(record, '$.evidence[0][1]')
+        FROM notes INDEXED BY retired JOIN records USING (number) WHERE status != 'active'
+        AND area = 'memories' AND checkout = '' AND project {_AMONG} AND (status = 'forgotten'
+            OR session != '' AND substr(id, 1, 8) NOT IN (SELECT note FROM sources))
+        ORDER BY status = 'forgotten' DESC, invalid_at DESC, id LIMIT {_MOST_RETIRED}""",
+        [json.dumps(scope)],
+    ).fetchall()
+    found = []
+    for body, until, is_forgotten, session, message in rows:
+        place = (
+            db.execute(
+                """SELECT id, e.place FROM episodes CROSS JOIN exchanges AS e
+            ON episode = episodes.number CROSS JOIN passages ON exchange = e.number
+            WHERE session = ? AND message = ? LIMIT 1""",
+                (session, message),
+            ).fetchone()
+            if message
+            else None
+        )
+        if place or is_forgotten:
+            from memem.text.sentences import sentence_spans  # most hooks need not load it
+
+            lines = (body or "")[:_LONGEST_NOTE].split("\n")
+            said = (keys_of(line[a:b]) for line in lines for a, b in sentence_spans(line))
+            keys, (episode, exchange) = "\n".join(map(" ".join, said)), place or ("", 0)
+            found.append(Withdrawn(keys, episode, exchange, until, False, is_forgotten))
+    return found
 
 
 def _load(

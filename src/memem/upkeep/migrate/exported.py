@@ -29,6 +29,8 @@ _NOTE_AREAS = (layout.MEMORIES, layout.EPISODES, layout.REVIEW)
 _PAGE_AREAS = (layout.PROFILES, layout.PROJECTS, layout.FORGOTTEN)
 _LIMIT = 1_000_000_000
 
+_STATED = ("solved", "deprecated", "forgotten")
+
 
 def read(run: Run, path: Path | None) -> Iterator[Found]:
     if path is None:
@@ -111,7 +113,7 @@ def _from_fields(run: Run, source: Path, place: str, record: dict[str, Any]) -> 
         "importance": int(record["importance"]) if record.get("importance") in range(1, 6) else 0,
         "pinned": record.get("pinned") is True,
         "invalid_at": clock.normalise(first(record, "invalid_at")),
-        "status": status if (status := first(record, "status")) in ("solved", "deprecated") else "",
+        "status": status if (status := first(record, "status")) in _STATED else "",
     }
     kind = first(record, "type").lower()
     return [

@@ -1,0 +1,38 @@
+import pytest
+
+from memem import Memem
+from support.claude import Transcript
+from support.repos import make_repo
+
+
+@pytest.fixture
+def shop(home, monkeypatch):
+    folder = make_repo(home / "shop", "git@example.com:acme/shop.git", {"src/cart.py": "a = 0\n"})
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def memory(shop):
+    with Memem.open() as memory:
+        yield memory
+
+
+@pytest.fixture
+def talk(memory, shop):
+    """Mine a session of turns that alternate between the user and the assistant."""
+
+    def run(*turns, session=None, start=None):
+        transcript = Transcript(shop, session, start)
+        for place, words in enumerate(turns):
+            (transcript.assistant if place % 2 else transcript.user)(words)
+        memory.mine(transcript.path)
+        return transcript
+
+    return run
+
+
+@pytest.fixture
+def told(memory):
+    """All that an assistant hears unasked: the briefing, and the slice for a prompt."""
+    return lambda prompt: f"{memory.context().text}\n{memory.context(prompt).text}"

@@ -26,6 +26,7 @@ class Settings:
 
     exclude: tuple[str, ...] = ()
     capture_unattended: bool = False
+    follow_auto_memory: bool = False
     episodes: str = "full"
     extra_session_dirs: tuple[str, ...] = ()
     project: str = ""

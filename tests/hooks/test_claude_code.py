@@ -1,6 +1,8 @@
 """The real Claude Code client with the plugin, against a scripted model."""
 
+import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -100,3 +102,16 @@ def test_the_block_is_read_and_loads_no_file_that_a_note_names(claude, shop):
     assert "Fruit is listed" in request
     assert "medlar" in request
     assert "quince" not in request
+
+
+@pytest.mark.parametrize("option", ["default", "moved", "off"])
+def test_its_own_auto_memory_reaches_it_once(claude, shop, home, cli, option):
+    folder = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(shop)) / "memory"
+    folder = home / "elsewhere" if option == "moved" else folder
+    options = {"moved": {"autoMemoryDirectory": str(folder)}, "off": {"autoMemoryEnabled": False}}
+    write(home / ".claude/settings.json", json.dumps(options.get(option, {})))
+    write(folder / "MEMORY.md", "- The kiln is fired on Tuesdays\n")
+    cli("config", "set", "follow_auto_memory", "true")
+    assert "1 new note" in cli("mine", "--all").stdout
+    (request,) = claude(shop / "src", "When is the kiln fired?")
+    assert request.count("fired on Tuesdays") == 1

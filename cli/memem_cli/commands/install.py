@@ -5,6 +5,7 @@ import typer
 
 from memem import Memem, Settings
 from memem.llm import consent
+from memem_cli.auto_memory_view import offer_to_follow
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
 from memem_cli.plans_view import Clients, DryRun, Every, finish, print_plan
@@ -57,6 +58,7 @@ def command(
         if not all(plan.refusals for plan in plans):
             say(f"Notes are kept in {store.root}.")
             _offer_model(settings)
+            offer_to_follow(store)
             first = "" if store.root.is_dir() else "`memem init` lays out the vault; "
             say(f"Next: {first}`memem mine --all` learns from your history.", "dim")
     else:

@@ -8,6 +8,7 @@ import typer
 
 from memem import Memem, MememError
 from memem.text.plain import count
+from memem_cli.auto_memory_view import print_followed
 from memem_cli.notes_view import print_rows
 from memem_cli.options import Group, Json
 from memem_cli.output import console, print_json, say, warn
@@ -15,6 +16,7 @@ from memem_cli.output import console, print_json, say, warn
 if TYPE_CHECKING:
     from memem.mining.model.estimate import Estimate
     from memem.mining.pipeline import MiningReport
+    from memem.upkeep.following import Followed
 
 GROUP = Group.REMEMBER
 
@@ -70,6 +72,7 @@ def command(
             approve=approve if everything or again else None,
             progress=bar.show,
         )
+    followed = _follow(memory, report) if everything and not dry_run else None
     for path in (path for path in paths or () if not find_files(path)):
         warn(f"There is no transcript in {path}; `memem mine --all` looks where clients keep them.")
     for problem in report.problems:
@@ -80,8 +83,21 @@ def command(
         for reason in report.skipped[:_MOST_LISTED]:
             say(f"Left out: {reason}", "dim")
         (_print_preview if dry_run else _print_report)(report)
+        if followed:
+            print_followed(followed)
     if unanswered:
         raise MememError("The rules have run, and the model has not; add --yes to accept its cost.")
+
+
+def _follow(memory: Memem, report: "MiningReport") -> "Followed":
+    from memem.upkeep.following import follow
+    from memem.upkeep.pages import refresh_as_part_of
+
+    followed = follow(memory.store, everything=True, part_of=report.operation)
+    report.problems += followed.problems
+    if followed.operation:
+        refresh_as_part_of(memory.store, followed.operation)
+    return followed
 
 
 class _ProgressBar:

@@ -81,7 +81,7 @@ def _session_context(store: Store, shared: bool, without_session: str) -> Briefi
 
     written = {e for profile in bullets for each in profile.values() for e in each if not e.note}
     told = sum(note.type != "episode" for note in layout.notes())
-    in_scope = store.index.count(Filter(projects=scope, types=tuple(_HEADINGS)))
+    in_scope = store.index.count(Filter(projects=scope, types=tuple(_HEADINGS), told=True))
     return layout.briefing(max(0, in_scope - told) + len(written.difference(layout.entries())))
 
 

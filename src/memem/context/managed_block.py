@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from memem import files
 from memem.context.briefing import session_context
+from memem.context.told_by_claude import leave_out_auto_memory
 from memem.errors import ConflictError, MememError
 from memem.projects.git import find_checkout, run_git
 from memem.settings import Settings
@@ -24,6 +25,7 @@ END = "<!-- memem:end -->"
 _NOTICE = "<!-- memem rewrites this block. To change it, edit the notes in your vault. -->"
 _CORTEX = ("<!-- CORTEX:START -->", "<!-- CORTEX:END -->")
 _USUAL_FILES = ("CLAUDE.md", "AGENTS.md")
+_CLAUDES_FILES = ("claude.md", "claude.local.md")
 _CURSOR_HEADER = "---\ndescription: Project memory from memem\nalwaysApply: true\n---\n"
 _ENABLED = "managed-blocks.json"
 _FENCE = r"(?ms)^ {0,3}(`{3,}|~{3,})[^`\n]*$.*?^ {0,3}\1[`~]*[ \t\r]*$"
@@ -126,6 +128,8 @@ def _with_block(store: Store, path: Path, original: bytes | None) -> str:
         text = _decoded(original, path)
     span = _any_span(text, path)
     with closing(Store(store.settings, _folder_of(store, path))) as there:
+        if path.name.lower() in _CLAUDES_FILES or ".claude" in path.parts[-3:-1]:
+            leave_out_auto_memory(there)
         briefing = session_context(there, shared=is_shared(store.settings, path))
     # In a rules file, `@path` would load that file into every session.
     content = re.sub(r"(?<![\w\\])@(?=\S)", r"\\@", briefing.text) or "No notes yet."

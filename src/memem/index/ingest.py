@@ -168,7 +168,9 @@ def _facets(document: Document, episode: Episode | None, area: str) -> Facets:
     if area == REVIEW:
         return {"untold": document.items("target")} if document.flag("untold") else {}
     keys = ("remotes", "repositories", "folders", "overrides", "aliases", "root_commit")
-    return {key: document.items(key) for key in keys} if area == PROJECTS else {}
+    if area == PROJECTS:
+        return {key: document.items(key) for key in keys}
+    return {"source": [document.text("imported_from")]}
 
 
 def _with_contents(row: dict[str, Any], note: Note, facets: Facets, *, searchable: bool) -> _Entry:

@@ -29,6 +29,11 @@ _QUICK_FILES, _QUICK_SECONDS = 500, 0.75
 # A note that was cited is worth as much as one that is so many days newer.
 _CITED_DAYS = 180
 _FEWEST_WEIGHED = 50
+# A note that a person has edited, pinned or made their rule is more than its source says.
+_MIRRORED = f"""SELECT id FROM facets CROSS JOIN notes AS mirror USING (number)
+    WHERE kind = 'source' AND value IN (SELECT value FROM json_each(?))
+    AND as_written AND authority != {Authority.RULE:d}
+    AND number NOT IN (SELECT number FROM facets WHERE kind = 'pinned')"""
 
 
 class BehindError(Exception):
@@ -50,6 +55,8 @@ class NoteIndex:
         """The project that the checkout's team notes belong to, whatever they say themselves."""
         self.impatient = False
         """For hooks: raise `BehindError` instead of a long catch-up, and hardly wait for a lock."""
+        self.reader_has: tuple[str, ...] = ()
+        """Files that the assistant reads by itself. Notes that only mirror them are not told."""
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -94,7 +101,13 @@ class NoteIndex:
         """SQL on the `notes` table for a filter, and its values."""
         if where.path:
             self.db.create_function("covers", 2, matches, deterministic=True)
-        return to_sql(where, self._team if team else "", self.team_project)
+        condition, values = to_sql(where, self._team if team else "", self.team_project)
+        if where.told and self.reader_has:
+            return f"{condition} AND id NOT IN ({_MIRRORED})", [
+                *values,
+                json.dumps(self.reader_has),
+            ]
+        return condition, values
 
     def select(self, where: Filter, limit: int | None = None, *, team: bool = True) -> list[Note]:
         """Newest first. Without `team`, the vault's own notes, as if there were no checkout."""
@@ -146,8 +159,20 @@ class NoteIndex:
         return self.load("number IN (SELECT value FROM json_each(?))", [json.dumps(list(numbers))])
 
     def untold(self) -> set[str]:
-        """The ids of the notes that wait in review because a later one may replace them."""
-        return {note_id for (note_id,) in self.db.execute(UNTOLD)}
+        """The ids of the notes that wait in review because of a later one, or need no telling."""
+        rows = self.db.execute(f"{UNTOLD} UNION {_MIRRORED}", [json.dumps(self.reader_has)])
+        return {note_id for (note_id,) in rows}
+
+    def imported(self, folder: str) -> list[tuple[Note, str]]:
+        """The memories that came from files under a folder, each with its `imported_from`."""
+        rows = self.db.execute(
+            """SELECT number, value FROM facets CROSS JOIN notes USING (number)
+            WHERE kind = 'source' AND value > ? AND value < ?
+            AND +area = 'memories' AND +checkout = '' AND NOT shadowed""",
+            (f"{folder}/", f"{folder}0"),
+        )
+        sources = dict(rows)
+        return [(note, sources[number]) for number, note in self.by_number(sources).items()]
 
     def with_ids(self, ids: Sequence[str]) -> list[Note]:
         among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"

@@ -9,6 +9,7 @@ from memem import faults
 from memem.errors import MememError
 from memem.index.filters import Filter
 from memem.integrations import miner, queue
+from memem.integrations.auto_memory_offer import examine_auto_memory
 from memem.integrations.checks import Check
 from memem.integrations.clients.examine import examine_clients
 from memem.llm import consent, ledger
@@ -165,6 +166,7 @@ _CHECKS = {
     "cache": _cache,
     "notes": _notes,
     "clients": examine_clients,
+    "auto memory": examine_auto_memory,
     "queue": _queue,
     "model": _model,
     "embeddings": _embeddings,

@@ -71,6 +71,7 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
             closing(Store(settings, Event("").folder(settings.environ))) as store,
         ):
             store.read(lambda: None)  # a hook found the cache cold
+            _follow(store)
     tried |= new
     waiting = queue.waiting(settings)
     due = {waiting[path].transcript for path in new & waiting.keys()}
@@ -104,6 +105,7 @@ def _mine(settings: Settings, jobs: list[Job], begun: set[Path]) -> bool:
             report.added += [note for other in added for note in other.added]
             for job in jobs if jobs[0].final and not paused_since(settings) else ():
                 queue.close(settings, job)
+            _follow(store)
             with _recorded(settings, "upkeep"):
                 from memem.upkeep.routine import after_mining
 
@@ -117,6 +119,15 @@ def _mine(settings: Settings, jobs: list[Job], begun: set[Path]) -> bool:
     for problem in report.problems[:5]:
         faults.log(settings, "transcript", problem)
     return True
+
+
+def _follow(store: Store) -> None:
+    with _recorded(store.settings, "auto-memory"):
+        if store.settings.follow_auto_memory:
+            from memem.upkeep.following import follow
+
+            for problem in follow(store).problems[:5]:
+                faults.log(store.settings, "auto-memory", problem)
 
 
 def _mined(store: Store, jobs: list[Job], *, rules_only: bool = False) -> "MiningReport":

@@ -4,7 +4,7 @@ Rules, a model, `save`, the assistant's tools and dream all bring their proposal
 says who may change what, and `Policy` carries out as much of a proposal as that allows.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 
@@ -113,6 +113,25 @@ class Policy:
         unsure = (note for note, found in changes if found.certainty is Certainty.DOUBTFUL)
         doubted = [note for note in unsure if self._doubt(note, result.note, candidate)]
         return replace(result, doubted=tuple(doubted))
+
+    def weigh(self, note: Note, *, beside: Container[str]) -> None:
+        """Reconcile a note that mirrors an assistant's own file with all but those `beside` it.
+
+        Where it may not retire what it contradicts, it waits in review itself, and is not told.
+        """
+        notebook, said = self.notebook, Candidate(title=note.title, body=note.body, type=note.type)
+        near = [n for n in notebook.neighbours(said, _MOST_NEIGHBOURS) if n.id not in beside]
+        near = [current for current in map(notebook.current, near) if current.active]
+        if later := self._overtaken_by(note, near):
+            notebook.retire(note, later)
+            return
+        for other, found in self._changes(said, near):
+            if found.certainty is not Certainty.SURE:
+                continue
+            if ruling(other, Voice.REMARK) is Ruling.ALLOWED:
+                self.succeed(other, note)
+            elif other.type != "problem" and not notebook.was_proposed("retire", note):
+                notebook.propose_retiring(note, "it goes against", keep=other, untold=True)
 
     def changed_by(self, candidate: Candidate) -> list[Note]:
         """The notes that a statement surely changes. It changes nothing itself."""

@@ -31,7 +31,7 @@ def handle(call: Call, event: Event) -> Reply:
             _note_disabled(settings, event)
             return Reply()
         if event.name and call.payload is not None:
-            context = _context(settings, event)
+            context = _context(settings, event, call.client)
     except Exception as error:
         message, has_failed = faults.record_error(settings, _FAULT, error), True
         if call.name == "statusline":
@@ -54,16 +54,19 @@ def _settings(defaults: Settings) -> Settings:
     return replace(defaults, hook_disable=True) if is_off else Settings.load()
 
 
-def _context(settings: Settings, event: Event) -> str:
+def _context(settings: Settings, event: Event, client: str) -> str:
     folder = event.folder(settings.environ)
     if event.name in QUEUEING:
         if queue.add(settings, event, folder):
             queue.start_miner(settings, folder)
         return ""
 
+    from memem.context.told_by_claude import leave_out_auto_memory
     from memem.integrations.hooks.telling import Teller
 
     teller = Teller(settings, event, folder)
+    if client == "claude":
+        leave_out_auto_memory(teller.store)
     if event.name not in _SHOWING:
         return teller.command_failed() if event.name == "tool-failure" else teller.file_opened()
     return teller.prompt() if event.name == "prompt" else teller.session_start()

@@ -1,55 +1,82 @@
 """Claude Code's auto memory: `projects/<slug>/memory/`, one fact a file, listed in MEMORY.md."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
+from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
+from memem import files
 from memem.errors import MememError
 from memem.notes.naming import title_from
+from memem.projects.claude_memory import INDEX, projects_folder, slug, sources_in
 from memem.projects.registry import Project
-from memem.transcripts import jsonl, places
+from memem.transcripts import jsonl
 from memem.transcripts.fields import first
 from memem.upkeep.migrate import outline, rules
+from memem.upkeep.migrate.importer import cleaned, source_hash
 from memem.upkeep.migrate.run import Found, Run, modified
 from memem.vault.document import body_start, parse_document
+from memem.vault.note import Note
 
-_INDEX = "MEMORY.md"
 _ENTRY = re.compile(r"(?m)^[-*] +\[([^\]\n]*)\]\(([^)\n]+\.md)\)[ \t:—–-]*(.*)\n?")
 _TYPES = {"user": "preference", "feedback": "convention"}
+# The share of its words that a renamed file must have kept.
+_ALIKE = 0.8
+
+_Words = tuple[str, ...]
 
 
 def read(run: Run, path: Path | None) -> Iterator[Found]:
-    projects = places.folder(run.store.settings, "CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    projects = projects_folder(run.store.settings)
     folders = _folders(path or projects, projects)
     if not folders:
         raise MememError(f"There is no auto memory in {path or projects}; name its folder.")
     for folder in folders:
-        if sources := list(run.files(folder, ".md")):
-            yield from _notes(run, folder, sources, _project(run, folder))
+        if sources_in(folder):
+            yield from notes_in(run, folder, _project(run, folder))
+
+
+def notes_in(run: Run, folder: Path, project: Project) -> Iterator[Found]:
+    """The notes of one memory folder. They are an assistant's words, whatever their type."""
+    found = list(_notes(run, folder, list(run.files(folder, ".md")), project))
+    return _continued(run, folder, found)
+
+
+def owner_of(run: Run, transcripts: Path) -> Path | None:
+    """A slug does not say which folder it stands for, so the candidates are tried against it."""
+    name = transcripts.name[:200]
+    return next((own for own in _candidates(run, transcripts) if slug(own)[:200] == name), None)
+
+
+def imported_from(run: Run, folder: Path) -> list[tuple[Note, str]]:
+    """The notes that a folder has given, newest first, each with its file."""
+    store = run.store
+    return store.read(lambda: store.index.imported(store.projects.portable(folder)), refresh=False)
 
 
 def _folders(path: Path, projects: Path) -> list[Path]:
     """From a memory folder or its index, a folder of Claude Code's above it, or the repository."""
     if path.is_file():
         return [path.parent]
-    if path.name == "memory" or (path / _INDEX).exists():
+    if path.name == "memory" or (path / INDEX).exists():
         return [path]
     for pattern in ("memory", "*/memory", "projects/*/memory"):
         if found := sorted(filter(Path.is_dir, path.glob(pattern))):
             return found
-    if (own := projects / _slug(path.resolve()) / "memory").is_dir():
+    if (own := projects / slug(path.resolve()) / "memory").is_dir():
         return [own]
     return [path] if not (path / ".git").exists() and any(path.glob("*.md")) else []
 
 
 def _notes(run: Run, folder: Path, sources: list[Path], project: Project) -> Iterator[Found]:
-    index = run.read_markdown(folder / _INDEX) or "" if folder / _INDEX in sources else ""
+    index = run.read_markdown(folder / INDEX) or "" if folder / INDEX in sources else ""
     listed = {folder / unquote(entry[2]): entry for entry in _ENTRY.finditer(index)}
     for source in sources:
-        if source.name == _INDEX or not (text := run.read_markdown(source) or "").strip():
+        if source.name == INDEX or not (text := run.read_markdown(source) or "").strip():
             continue
         document, entry = parse_document(text), listed.get(source)
         # `type` is nested under `metadata`, and was once at the top.
@@ -76,18 +103,53 @@ def _notes(run: Run, folder: Path, sources: list[Path], project: Project) -> Ite
     rest = _ENTRY.sub(
         lambda e: "" if folder / unquote(e[2]) in sources else f"- {e[1]}: {e[3]}\n", index
     )
-    yield from rules.notes_in(rest, folder / _INDEX, project, {})
+    yield from rules.notes_in(rest, folder / INDEX, project, {})
+
+
+def _continued(run: Run, folder: Path, found: list[Found]) -> Iterator[Found]:
+    """Each with the note that it gave before: by its file, or by its words after a rename."""
+    earlier, portable = imported_from(run, folder), run.store.projects.portable
+    keyed = {portable(note.source) for note in found if note.key}
+    by_file = {source: note.id for note, source in reversed(earlier) if source in keyed}
+    loose = {note: _stored_hash(note) for note, source in earlier if source not in keyed}
+    texts = {_words(note.body) for note in found if not note.key}
+    for note in found:
+        own = by_file.get(portable(note.source), "")
+        if not own and (match := _likest(run, note, loose, texts)):
+            del loose[match]
+            own = match.id
+        yield replace(note, continues=own, properties={**note.properties, "said_by": "assistant"})
+
+
+def _likest(run: Run, found: Found, notes: dict[Note, str], in_index: Set[_Words]) -> Note | None:
+    words, wanted = _words(found.body), source_hash(cleaned(run, found))
+    for note, stored in notes.items():
+        if stored == wanted or _words(note.body) == words:
+            return note
+    # A line of the index has no name, so other words make it another note.
+    for note in notes if found.key else ():
+        likeness = SequenceMatcher(None, words, _words(note.body), autojunk=False)
+        is_alike = note.title == found.title or likeness.quick_ratio() >= _ALIKE
+        if is_alike and _words(note.body) not in in_index:
+            return note
+    return None
+
+
+def _stored_hash(note: Note) -> str:
+    return parse_document(files.decode(files.read_bytes(note.path) or b"")).text("source_hash")
+
+
+def _words(text: str) -> _Words:
+    return tuple(text.split())
 
 
 def _project(run: Run, folder: Path) -> Project:
-    """A slug does not say which folder it stands for, so the candidates are tried against it."""
-    slug = folder.parent.name
-    if run.project is not None or not re.match(r"-|[A-Za-z]--", slug):
+    name = folder.parent.name
+    if run.project is not None or not re.match(r"-|[A-Za-z]--", name):
         return run.project_of(folder)
-    for candidate in _candidates(run, folder.parent):
-        if _slug(candidate)[:200] == slug[:200]:
-            return run.project_of(candidate, is_its_own=True)
-    project = run.project_named(slug.strip("-") or "unknown")
+    if owner := owner_of(run, folder.parent):
+        return run.project_of(owner, is_its_own=True)
+    project = run.project_named(name.strip("-") or "unknown")
     run.report.problems.append(
         f"Cannot tell whose memory {folder} is, so its project is {project.name}; "
         "give --project, or use `memem project merge`."
@@ -106,17 +168,12 @@ def _candidates(run: Run, transcripts: Path) -> Iterator[Path]:
     yield from found if len(found) == 1 else ()
 
 
-def _spelt_out(folder: Path, slug: str) -> Iterator[Path]:
+def _spelt_out(folder: Path, name: str) -> Iterator[Path]:
     """The folders on this machine that have this slug."""
-    if _slug(folder) == slug:
+    if slug(folder) == name:
         yield folder
         return
     with suppress(OSError):
         for child in folder.iterdir():
-            if f"{slug}-".startswith(f"{_slug(child)}-") and child.is_dir():
-                yield from _spelt_out(child, slug)
-
-
-def _slug(folder: Path) -> str:
-    """Each UTF-16 unit that is not an ASCII letter or digit becomes a dash."""
-    return re.sub(r"[^A-Za-z0-9]", lambda c: "-" * (1 + (c[0] > "\uffff")), str(folder))
+            if f"{name}-".startswith(f"{slug(child)}-") and child.is_dir():
+                yield from _spelt_out(child, name)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from memem import clock
 from memem.notes.naming import as_id, free_path
 from memem.notes.notebook import Notebook, Origin
+from memem.notes.policy import Ruling, Voice, ruling
 from memem.projects import pages
 from memem.projects.registry import Project
 from memem.text.markdown import rewrite_links, wikilink
@@ -34,9 +35,10 @@ class _Placed:
     path: Path | None = None
 
 
-def import_notes(run: Run, found: list[Found]) -> None:
+def import_notes(run: Run, found: list[Found]) -> list[str]:
+    """Returns for each the id of the note that stands for it, new or not; else ""."""
     if not found:
-        return
+        return []
     placed = run.step(lambda changes: _Import(run, changes).stage(found))
     for entry in placed:
         run.report.unchanged += entry.outcome == "unchanged"
@@ -47,6 +49,7 @@ def import_notes(run: Run, found: list[Found]) -> None:
             run.report.notes.append(listed)
         if run.report.applied and entry.outcome == "added" and entry.found.text and entry.path:
             _date_by_file(entry.path, entry.found.created)
+    return [entry.id if entry.path else "" for entry in placed]
 
 
 class _Import:
@@ -66,7 +69,7 @@ class _Import:
 
     def stage(self, found: list[Found]) -> list[_Placed]:
         """Every note is placed before any is written, so that they can link to each other."""
-        placed = [self._place(self._cleaned(note)) for note in found]
+        placed = [self._place(cleaned(self._run, note)) for note in found]
         known = {
             (entry.found.project.name, name.casefold()): entry
             for entry in placed
@@ -81,33 +84,14 @@ class _Import:
                 self._write(entry, known)
         return placed
 
-    def _cleaned(self, note: Found) -> Found:
-        def clean(text: str) -> str:
-            return self._forgotten.conceal(redact(text))
-
-        def value(stored: Value) -> Value:
-            if isinstance(stored, str):
-                return clean(stored)
-            return stored if stored is None or isinstance(stored, int) else [*map(clean, stored)]
-
-        is_ours = (
-            bool(note.text and parse_document(note.text).text("checksum")) or note.type == "episode"
-        )
-        return replace(
-            note,
-            title=shorten(clean(note.title), 300 if note.text else 120),
-            body=clean(printable(note.body)).strip(),
-            properties={key: value(stored) for key, stored in note.properties.items()},
-            # What memem wrote is redacted already, and its links and ids can look like secrets.
-            text=self._forgotten.conceal(note.text if is_ours else redact(note.text), BARE),
-            file=self._forgotten.conceal(note.file, BARE),
-        )
-
     def _place(self, note: Found) -> _Placed:
         wording = _wording(note.project.name, note.title, note.body)
         key = note.key or note.file or wording[1]
         ids = [as_id(digest(name.casefold(), key, length=32)) for name in note.project.names]
+        ids = [note.continues] if note.continues else ids
         note_id = note.id or next((known for known in ids if known in self._by_id), ids[0])
+        if note.continues == "" and note.key and note_id in self._by_id:  # another file's note
+            note_id = as_id(digest(note_id, self._store.projects.portable(note.source), length=32))
         earlier = self._placed.get(note_id)
         if earlier and (note.id or earlier.found.body.split() == note.body.split()):
             return _Placed(note, note_id, "unchanged", earlier.path)
@@ -143,10 +127,12 @@ class _Import:
     def _compared(self, note: Found, existing: Note) -> str:
         """A note follows its source, until a person edits it or something retires it."""
         stored = parse_document(self._changes.require(existing.path)).text("source_hash")
-        if stored == _source_hash(note) or (note.id and existing.body in note.body):
+        if stored == source_hash(note) or (note.id and existing.body in note.body):
             return "unchanged"
         follows = stored and not note.id and existing.active and existing.type != "episode"
-        return "updated" if follows and not existing.protected else "kept"
+        # What a source says is not the user's word, unless they have said it since.
+        as_said = replace(existing, said_by=existing.said_by or "assistant")
+        return "updated" if follows and ruling(as_said, Voice.REMARK) is Ruling.ALLOWED else "kept"
 
     def _free_path(self, note: Found) -> Path:
         root, index = self._store.root, self._store.index
@@ -204,7 +190,7 @@ class _Import:
             "hub": note_format.hub_link(project.name),
             **note.properties,
             "imported_from": self._forgotten.conceal(self._store.projects.portable(note.source)),
-            "source_hash": _source_hash(note),
+            "source_hash": source_hash(note),
         }
         successor = known.get((note.project.name, note.successor.casefold()))
         if note.successor and successor and successor.path and successor is not entry:
@@ -237,6 +223,31 @@ class _Import:
         return self._projects[project.name]
 
 
+def cleaned(run: Run, note: Found) -> Found:
+    """Without secrets, and without what was erased for good."""
+
+    def clean(text: str) -> str:
+        return run.forgotten.conceal(redact(text))
+
+    def value(stored: Value) -> Value:
+        if isinstance(stored, str):
+            return clean(stored)
+        return stored if stored is None or isinstance(stored, int) else [*map(clean, stored)]
+
+    is_ours = (
+        bool(note.text and parse_document(note.text).text("checksum")) or note.type == "episode"
+    )
+    return replace(
+        note,
+        title=shorten(clean(note.title), 300 if note.text else 120),
+        body=clean(printable(note.body)).strip(),
+        properties={key: value(stored) for key, stored in note.properties.items()},
+        # What memem wrote is redacted already, and its links and ids can look like secrets.
+        text=run.forgotten.conceal(note.text if is_ours else redact(note.text), BARE),
+        file=run.forgotten.conceal(note.file, BARE),
+    )
+
+
 def list_in_profile(
     run: Run, changes: Changes, note: Note, section: str = "", *, replace_bullet: bool = False
 ) -> None:
@@ -257,7 +268,7 @@ def _unlinked(body: str) -> str:
     return digest(*rewrite_links(body, lambda name, anchor, label: "").split())
 
 
-def _source_hash(note: Found) -> str:
+def source_hash(note: Found) -> str:
     standing = [str(note.properties.get(key) or "") for key in ("status", "tags")]
     return digest(note.title, *note.body.split(), *standing, note.successor, length=8)
 

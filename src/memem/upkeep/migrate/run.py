@@ -41,6 +41,8 @@ class Found:
     """Other names by which its source's wikilinks reach it."""
     id: str = ""
     """Where the source keeps one of ours."""
+    continues: str | None = None
+    """Where a source can tell: the id of the note that it gave before, or "" if it is new."""
     type: str = "fact"
     created: str = ""
     properties: Mapping[str, Value] = field(default_factory=dict)

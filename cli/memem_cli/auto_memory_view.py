@@ -1,0 +1,36 @@
+"""The offer to follow Claude Code's auto memory, and what following it brought."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import typer
+
+from memem.store import Store
+from memem.text.plain import count
+from memem_cli.output import say, warn
+
+if TYPE_CHECKING:
+    from memem.upkeep.following import Followed
+
+
+def offer_to_follow(store: Store) -> None:
+    from memem.integrations import auto_memory_offer as offer
+
+    if offer.is_answered(store.settings) or not (found := offer.finding(store)):
+        return
+    say(f"{found} memem can follow it, so that your other assistants know it too.")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        agreed = typer.confirm("Follow it? Its files are only read.", default=True)
+        followed = offer.answer(store, agreed=agreed)
+        for problem in followed.problems:
+            warn(problem)
+        print_followed(followed)
+    else:
+        say(f"`{offer.TURN_ON}` turns that on; its files are only read.", "dim")
+
+
+def print_followed(followed: "Followed") -> None:
+    if followed.added or followed.updated or followed.retired:
+        others = {"updated": followed.updated, "retired": followed.retired}
+        rest = "".join(f", {number:,} {name}" for name, number in others.items() if number)
+        say(f"Claude Code's auto memory gave {count(followed.added, 'new note')}{rest}.")

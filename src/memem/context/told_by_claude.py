@@ -1,0 +1,10 @@
+"""Claude Code reads its own auto memory, so the notes that mirror it would be told twice."""
+
+from memem.projects.claude_memory import loaded_files
+from memem.store import Store
+
+
+def leave_out_auto_memory(store: Store) -> None:
+    """Make this store tell Claude Code nothing unasked that it has in its own files here."""
+    loaded = loaded_files(store.settings, store.cwd)
+    store.index.reader_has = tuple(map(store.projects.portable, loaded))

@@ -1,0 +1,84 @@
+"""Claude Code's memory folders on this machine, whose each is, and whether it may be read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from memem.mining.exclusion import Exclusions
+from memem.projects import claude_memory
+from memem.projects.registry import Project
+from memem.store import Store
+from memem.transcripts.model import Message, Session
+from memem.upkeep.migrate import auto_memory
+from memem.upkeep.migrate.run import Run
+from memem.vault.note import GLOBAL
+
+_EVERY_PROJECT = "*"
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    owner: str = ""
+    """The working folder that it is kept for, where that is known without reading anything."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder that may be followed."""
+
+    folder: Folder
+    project: Project
+    exclusions: list[Exclusions]
+
+    def hides(self, text: str) -> bool:
+        """Whether the text names a file that `.mememignore` lists."""
+        return any(rules.hides(Message("", "assistant", text)) for rules in self.exclusions)
+
+
+def memory_folders(store: Store) -> list[Folder]:
+    """Those that hold anything."""
+    settings = store.settings
+    found = {
+        path: Folder(path)
+        for path in sorted(claude_memory.projects_folder(settings).glob("*/memory"))
+    }
+    if shared := claude_memory.moved_folder(settings):
+        found[shared] = Folder(shared, _EVERY_PROJECT)
+    for root in _working_folders(store):
+        if moved := claude_memory.moved_folder(settings, root):
+            found.setdefault(moved, Folder(moved, str(root)))
+    return [folder for folder in found.values() if claude_memory.sources_in(folder.path)]
+
+
+def placed(run: Run, folder: Folder) -> Place | None:
+    """None for what is excluded, and for what cannot be shown not to be."""
+    if folder.owner == _EVERY_PROJECT:
+        histories = claude_memory.projects_folder(run.store.settings).glob("*/")
+        owners = {auto_memory.owner_of(run, history) for history in histories}
+        rules = [_exclusions(run, folder, owner) for owner in owners if owner]
+        if any(each.reason for each in rules):
+            run.skip(folder.path, "every project shares it, and one of them is excluded")
+            return None
+        return Place(folder, Project(GLOBAL), rules)
+    owner = Path(folder.owner) if folder.owner else auto_memory.owner_of(run, folder.path.parent)
+    if not owner:
+        remedy = f"`memem migrate --from claude {folder.path} --project NAME` brings it in"
+        run.skip(folder.path, f"its project cannot be told; {remedy}")
+        return None
+    own = _exclusions(run, folder, owner)
+    project = run.project_of(owner, is_its_own=True)
+    return None if own.reason else Place(Folder(folder.path, str(owner)), project, [own])
+
+
+def _exclusions(run: Run, folder: Folder, owner: Path) -> Exclusions:
+    """As for a session in that folder."""
+    session = Session("claude", "", folder.path, lambda reading: iter(()), str(owner))
+    return Exclusions(run.store.settings, session, run.project_of(owner, is_its_own=True))
+
+
+def _working_folders(store: Store) -> Iterator[Path]:
+    yield claude_memory.root_of(store.settings, store.cwd)
+    if store.root.is_dir():
+        for project in store.read(store.projects.all, refresh=False):
+            yield from store.projects.checkouts(project)

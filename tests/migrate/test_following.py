@@ -102,18 +102,16 @@ def test_nothing_is_read_or_written_while_nothing_changes(ours, folder, cli):
     assert snapshot(ours.store.root) == before
 
 
-@pytest.mark.parametrize("act", ["edit", "pin", "delete", "retire"])
+@pytest.mark.parametrize("act", ["edit", "pin", "delete", "forget"])
 def test_what_a_person_did_to_a_note_stays(ours, folder, act):
     bodies(ours)
     (note,) = ours.notes()
-    old, new = {
-        "edit": ("whole cents", "pence"),
-        "pin": ("\nid:", "\npinned: true\nid:"),
-        "retire": ("\nid:", "\ninvalid_at: 2026-01-01\nid:"),
-    }.get(act, ("", ""))
-    note.path.write_text(note.path.read_text().replace(old, new))
-    if act == "delete":
-        note.path.unlink()
+    {
+        "edit": lambda: ours.edit(note.id, "Money is pence."),
+        "pin": lambda: ours.pin(note.id),
+        "delete": note.path.unlink,
+        "forget": lambda: ours.forget([note.id]),
+    }[act]()
     left = [note.body for note in ours.notes()]
 
     remember(folder / "cents.md", "Money is stored as decimal strings.")
@@ -192,6 +190,23 @@ def test_two_clones_and_another_machine_keep_their_notes(ours, home, folder, tmp
     write(folder / "MEMORY.md", "")
     (folder / "cents.md").unlink()
     assert bodies(Memem.open(state_dir=tmp_path / "other machine")) == both
+
+
+def test_a_linked_file_saved_on_windows(ours, home, folder):
+    (folder / "kiln.md").symlink_to(home / "kiln.md")
+    for colour in ("blue", "green"):
+        (home / "kiln.md").write_bytes(f"\ufeff---\r\nname: k\r\n---\r\nIt is {colour}.".encode())
+        assert bodies(ours) == [f"It is {colour}.", CENTS]
+
+
+def test_a_note_that_is_forgotten_while_its_file_is_gone_stays_out(ours, folder):
+    bodies(ours)
+    (note,) = ours.notes()
+    shutil.rmtree(folder)
+    assert bodies(ours) == []
+    ours.forget([note.id])
+    remember(folder / "cents.md", CENTS)
+    assert bodies(ours) == []
 
 
 def test_a_moved_folder(ours, home, shop):

@@ -8,6 +8,7 @@ import typer
 
 from memem import Memem, MememError
 from memem.text.plain import count
+from memem.vault.authority import is_assistant
 from memem_cli.auto_memory_view import print_followed
 from memem_cli.notes_view import print_rows
 from memem_cli.options import Group, Json
@@ -38,8 +39,9 @@ def command(
 ) -> None:
     """Capture conversations as episodes, and extract memories from them.
 
-    Where a model is on, `--all` shows what it would cost and asks first. With no arguments, it
-    finishes the work that is queued for the model.
+    Where a model is on, `--all` shows what it would cost and asks first. It ends with each
+    project's rules and best notes, which at a terminal you can keep, edit or drop. With no
+    arguments, it finishes the work that is queued for the model.
 
     Example: `memem mine --all`
     """
@@ -82,9 +84,10 @@ def command(
     else:
         for reason in report.skipped[:_MOST_LISTED]:
             say(f"Left out: {reason}", "dim")
-        (_print_preview if dry_run else _print_report)(report)
         if followed:
-            print_followed(followed)
+            _print_everything(memory, report, followed, may_ask=not unanswered)
+        else:
+            (_print_preview if dry_run else _print_report)(report)
     if unanswered:
         raise MememError("The rules have run, and the model has not; add --yes to accept its cost.")
 
@@ -144,7 +147,29 @@ def _print_preview(report: "MiningReport") -> None:
     say("Nothing was written or spent.", "dim")
 
 
-def _print_report(report: "MiningReport") -> None:
+def _print_everything(
+    memory: Memem, report: "MiningReport", followed: "Followed", *, may_ask: bool
+) -> None:
+    from memem.upkeep.overview import overview
+    from memem_cli import going_through, keys
+    from memem_cli.overview_view import print_overview
+
+    may_ask = may_ask and keys.can_ask() and not is_assistant(memory.settings.environ)
+    is_wanted = report.operation or followed.operation or may_ask
+    projects = overview(memory.store) if is_wanted and memory.store.root.is_dir() else []
+    if projects:
+        print_overview(memory.store, projects)
+        say()
+    print_followed(followed)
+    if report.operation or report.waiting or not followed.operation:
+        _print_report(report, listing=False)
+    if may_ask:
+        going_through.offer(memory, projects)
+
+
+def _print_report(report: "MiningReport", *, listing: bool = True) -> None:
+    if report.added and listing:
+        print_rows(report.added[-_MOST_LISTED:])
     if report.operation:
         _print_changes(report)
     elif not report.waiting:
@@ -156,8 +181,6 @@ def _print_report(report: "MiningReport") -> None:
 
 
 def _print_changes(report: "MiningReport") -> None:
-    if report.added:
-        print_rows(report.added[-_MOST_LISTED:])
     outcomes = {
         "repeated": report.reinforced,
         "updated": report.updated,

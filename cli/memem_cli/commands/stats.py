@@ -16,11 +16,13 @@ GROUP = Group.INSPECT
 
 
 def command(
-    days: Annotated[int | None, typer.Option(min=1, help="Count only recent calls.")] = None,
+    days: Annotated[
+        int | None, typer.Option(min=1, help="Count only recent calls and repeats.")
+    ] = None,
     limit: Limit = 10,
     as_json: Json = False,
 ) -> None:
-    """Show how memories are recalled and cited, and what the model has cost.
+    """Show how memories are recalled and cited, what you repeated, and what the model has cost.
 
     Example: `memem stats --days 7`
     """
@@ -31,6 +33,7 @@ def command(
         print_json(found)
         return
     _print_calls(found)
+    _print_repeats(found)
     _section(
         "Most cited",
         ("id", "sessions", "project", "title"),
@@ -69,6 +72,17 @@ def _print_calls(found: "Stats") -> None:
     print_table(("kind", "calls", "empty", "median", "p95", "tokens injected", "notes cited"), rows)
     if found.prompts:
         say(f"\nprompts: {found.prompts:,}, of which {found.silent_prompts:,} got no slice")
+
+
+def _print_repeats(found: "Stats") -> None:
+    if not found.repeats:
+        say("\nYou have not had to repeat anything that memem knew.")
+    _section(
+        f"You repeated what memem already knew {count(found.repeats, 'time')}, "
+        f"over {count(found.repeated_count, 'note')}",
+        ("id", "repeats", "project", "title"),
+        [(note.id[:8], note.times, note.project, note.title) for note in found.most_repeated],
+    )
 
 
 def _print_spending(model: "Usage") -> None:

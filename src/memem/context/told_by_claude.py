@@ -7,4 +7,4 @@ from memem.store import Store
 def leave_out_auto_memory(store: Store) -> None:
     """Make this store tell Claude Code nothing unasked that it has in its own files here."""
     loaded = loaded_files(store.settings, store.cwd)
-    store.index.reader_has = tuple(map(store.projects.portable, loaded))
+    store.index.reader_has = tuple(store.projects.portable_files(*loaded))

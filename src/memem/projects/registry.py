@@ -128,6 +128,11 @@ class Projects:
         home = Path(os.path.realpath(self._settings.home)).as_posix()
         return printable(f"~{text[len(home) :]}" if f"{text}/".startswith(f"{home}/") else text)
 
+    def portable_files(self, *paths: Path) -> list[str]:
+        """The same for files. One that is a link is known by its own place."""
+        folders = {folder: self.portable(folder) for folder in {path.parent for path in paths}}
+        return [f"{folders[path.parent]}/{printable(path.name)}" for path in paths]
+
     def _of_checkout(self, known: list[Project], checkout: Checkout) -> Project:
         place, remotes = self.portable(checkout.main), checkout.remotes
         # A folder that now holds a different repository is not the project that it once was.

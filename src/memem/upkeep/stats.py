@@ -19,6 +19,7 @@ from memem.recall.log import (
     whole_since,
 )
 from memem.store import Store
+from memem.upkeep.repeats import Repeated, repeated_notes
 from memem.vault.note import Note
 
 
@@ -68,10 +69,14 @@ class Stats:
     top_queries: list[Asked]
     empty_queries: list[Asked]
     model: Usage
+    repeats: int
+    """How often the user said again, in a later session, what a note already held."""
+    repeated_count: int
+    most_repeated: list[Repeated]
 
 
 def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
-    """`days` narrows the figures on calls. Use of notes and of the model is always for all time."""
+    """`days` narrows calls and repeats. Use of notes and of the model is always for all time."""
     logged = [*read_recalls(store.settings), *read_recalls(store.settings, SILENT_LOG_NAME)]
     recalls = [r for r in logged if days is None or clock.days_since(r.time) <= days]
     citations = list(read_citations(store.settings))
@@ -86,6 +91,7 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
     # A query is often put to the memories and then to the conversations.
     answered = {recall.query for recall in searches if not recall.is_empty}
     most_cited, never_used = store.read(lambda: _use_of_notes(store, logged, citations))
+    repeated = store.read(lambda: repeated_notes(store, days=days), refresh=False)
     return Stats(
         since=min((recall.time for recall in recalls), default=""),
         total=_calls(recalls, citations),
@@ -101,6 +107,9 @@ def stats(store: Store, *, days: int | None = None, limit: int = 10) -> Stats:
             [recall for recall in searches if recall.query not in answered], limit
         ),
         model=usage(store.settings),
+        repeats=sum(note.times for note in repeated),
+        repeated_count=len(repeated),
+        most_repeated=repeated[:limit],
     )
 
 

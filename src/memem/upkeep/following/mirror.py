@@ -106,12 +106,12 @@ class Mirror:
             if note := notes.get(source.continues or ""):
                 text = changes.require(note.path)
                 head = parse_document(text)
-                place = self._run.forgotten.conceal(self._store.projects.portable(source.source))
+                place = self._run.place_of(source.source)
                 wanted = {"imported_from": place, "said_by": note.said_by or "assistant"}
                 new: dict[str, Value] = {k: v for k, v in wanted.items() if head.text(k) != v}
                 if note.protected:
                     new.pop("said_by", None)
-                if head.flag(_GONE):
+                if head.flag(_GONE) and note.status == "superseded":
                     new |= {_GONE: None, "invalid_at": None}
                 if new:
                     changes.write(note.path, set_properties(text, new))
@@ -119,7 +119,7 @@ class Mirror:
     def _retire_gone(self, changes: Changes, present: set[str]) -> int:
         run, policy, retired = self._run, self._policy(changes), 0
         ours = self._before.ids.split()
-        sources = {self._store.projects.portable(p): p for p in sources_in(self._place.folder.path)}
+        sources = {run.place_of(p): p for p in sources_in(self._place.folder.path)}
         for note, source in self._notes():
             is_ours = note.id in ours or _id_mark(note.id) not in run.forgotten.hashes
             if note.id in present or not (note.active and is_ours) or note.said_by == "user":

@@ -108,13 +108,13 @@ def _notes(run: Run, folder: Path, sources: list[Path], project: Project) -> Ite
 
 def _continued(run: Run, folder: Path, found: list[Found]) -> Iterator[Found]:
     """Each with the note that it gave before: by its file, or by its words after a rename."""
-    earlier, portable = imported_from(run, folder), run.store.projects.portable
-    keyed = {portable(note.source) for note in found if note.key}
+    earlier = imported_from(run, folder)
+    keyed = {run.place_of(note.source) for note in found if note.key}
     by_file = {source: note.id for note, source in reversed(earlier) if source in keyed}
     loose = {note: _stored_hash(note) for note, source in earlier if source not in keyed}
     texts = {_words(note.body) for note in found if not note.key}
     for note in found:
-        own = by_file.get(portable(note.source), "")
+        own = by_file.get(run.place_of(note.source), "")
         if not own and (match := _likest(run, note, loose, texts)):
             del loose[match]
             own = match.id

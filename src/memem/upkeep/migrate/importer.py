@@ -91,7 +91,7 @@ class _Import:
         ids = [note.continues] if note.continues else ids
         note_id = note.id or next((known for known in ids if known in self._by_id), ids[0])
         if note.continues == "" and note.key and note_id in self._by_id:  # another file's note
-            note_id = as_id(digest(note_id, self._store.projects.portable(note.source), length=32))
+            note_id = as_id(digest(note_id, self._run.place_of(note.source), length=32))
         earlier = self._placed.get(note_id)
         if earlier and (note.id or earlier.found.body.split() == note.body.split()):
             return _Placed(note, note_id, "unchanged", earlier.path)
@@ -189,7 +189,7 @@ class _Import:
             "project": project.name,
             "hub": note_format.hub_link(project.name),
             **note.properties,
-            "imported_from": self._forgotten.conceal(self._store.projects.portable(note.source)),
+            "imported_from": self._run.place_of(note.source),
             "source_hash": source_hash(note),
         }
         successor = known.get((note.project.name, note.successor.casefold()))

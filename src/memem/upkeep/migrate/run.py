@@ -170,6 +170,10 @@ class Run:
             folder = store.cwd
         return store.read(lambda: store.projects.of_folder(folder), refresh=False)
 
+    def place_of(self, source: Path) -> str:
+        """A source file as a note's `imported_from` names it."""
+        return self.forgotten.conceal(self.store.projects.portable_files(source)[0])
+
     def project_named(self, name: str) -> Project:
         if name not in self._projects:
             ask = partial(self.store.projects.named, name)

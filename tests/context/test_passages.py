@@ -1,7 +1,6 @@
 """What was said reaches a later session as dated quotations, unless it no longer stands."""
 
 import shutil
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -16,22 +15,6 @@ from support.vaults import write
 
 THUMBNAILS = "hm, thumbnails come out of vips here because pillow ate all the memory on big scans"
 ASK = "make thumbnails for the scans page with vips"
-
-
-@pytest.fixture
-def talk(shop, memory):
-    """Mine a session of alternating turns, the user's first, a day after the one before."""
-    days = iter(range(1000))
-
-    def talk(*turns, cwd=shop):
-        start = datetime(2025, 3, 1, 12, tzinfo=UTC) + timedelta(days=next(days))
-        transcript = Transcript(cwd, start=start)
-        for place, text in enumerate(turns):
-            (transcript.assistant if place % 2 else transcript.user)(text)
-        memory.mine(transcript.path)
-        return transcript
-
-    return talk
 
 
 def everything(shop, prompt):

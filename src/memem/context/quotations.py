@@ -1,5 +1,6 @@
 """Choosing the passages to tell: none that a note tells, and of two that disagree, the later."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _SHORTEST_REST = 25
 # Two sentences are on one point when they share this part of their keys, and this much weight.
 _SAME_POINT, _LEAST_WEIGHT = 0.6, 4.0
 _LONGEST_NOTE = 600
+_DENIAL = re.compile(r"(?:, not|instead of|rather than) (\S+)")
 
 
 class _Sentence(NamedTuple):
@@ -33,12 +35,16 @@ class Quoter:
         self._held_back = held_back
         self._said: list[frozenset[str]] = []
         self._noted: list[tuple[frozenset[str], str]] = []
+        self._denied: list[tuple[frozenset[str], frozenset[str], str]] = []
         self._evidence: dict[str, list[str]] = {}
         for note in (note for note in told if note.type != "episode"):
             for line in note.body[:_LONGEST_NOTE].split("\n"):
                 keys = [frozenset(keys_of(line[a:b])) for a, b in sentence_spans(line)]
                 self._said += keys
                 self._noted += [(each, note.created) for each in keys]
+                for denial in _DENIAL.finditer(line):
+                    wrong = frozenset(keys_of(denial[1]))
+                    self._denied.append((wrong, frozenset(keys_of(line)) - wrong, note.created))
             for quote, message in note.evidence:
                 self._evidence.setdefault(message, []).append(_letters(quote))
         latest_first = sorted(set(rivals), key=lambda passage: passage.order, reverse=True)
@@ -79,6 +85,10 @@ class Quoter:
             any(letters in quote or quote in letters for quote in quotes)
             or any(_adds_nothing(sentence.keys, said) for said in self._said)
             or any(at > passage.time and _same_point(sentence.keys, k) for k, at in self._noted)
+            or any(
+                at > passage.time and wrong and wrong <= sentence.keys and about & sentence.keys
+                for wrong, about, at in self._denied
+            )
             or self._held_back.covers_sentence(sentence.text, sentence.keys, passage)
         )
 

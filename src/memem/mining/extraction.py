@@ -1,15 +1,17 @@
 """Extraction: an episode's unread messages become memories, each with its evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from memem.index.episodes import entries_given, notes_with
 from memem.index.filters import Filter
 from memem.mining import rules
+from memem.mining.changes_of_mind import carry_out, submit
 from memem.mining.echoes import Echoes
 from memem.mining.identity import Given, Identities, is_untouched
 from memem.mining.renaming import name_after_title
 from memem.mining.restating import wordings
+from memem.mining.rules.second_thoughts import Thought, second_thoughts
 from memem.mining.summary import refresh_overview
 from memem.notes.candidate import Candidate
 from memem.notes.compare import conflicts
@@ -17,6 +19,7 @@ from memem.notes.notebook import Notebook, Origin
 from memem.notes.policy import Outcome, Policy, Reconciled, Voice
 from memem.projects.git import commit_at
 from memem.store import Store
+from memem.transcripts.model import Message
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import Episode, exchanges, leave_out, parse_episode
@@ -30,18 +33,26 @@ def read_with_rules(store: Store, path: Path, changes: Changes, *, again: bool) 
     start = 0 if again else episode.read_by_rules
     if start == len(episode.messages):
         return []
-    identities, given = Identities(store.index, episode), []
-    candidates = admissible(store, episode, rules.extract(episode.messages, start))
+    identities = Identities(store.index, episode)
+    given: list[tuple[Candidate, Reconciled]] = []
+    stated = rules.extract(episode.messages, start)
+    thoughts = _thoughts_besides(stated, episode.messages[start:])
+    place = {message.id: number for number, message in enumerate(episode.messages)}
+    candidates = sorted([*stated, *thoughts], key=lambda candidate: place[candidate.message_id])
+    candidates = admissible(store, episode, candidates)
     if again:
         candidates = [c for c in candidates if not _was_read_before(identities, c)]
     if candidates:
         notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
         for candidate in candidates:
-            if earlier := identities.at(candidate.message_id, candidate.quote):
-                result = _revise(notebook, episode, candidate, earlier)
+            earlier = identities.at(candidate.message_id, candidate.quote)
+            if candidate in thoughts:
+                done = [] if earlier else carry_out(Policy(notebook), thoughts[candidate])
+            elif earlier:
+                done = _revise(notebook, episode, candidate, earlier)
             else:
-                result = _reconcile(notebook, episode, candidate)
-            given += [(candidate, result)] if result else []
+                done = [_reconcile(notebook, episode, candidate)]
+            given += ((candidate, result) for result in done)
     results = [result for _, result in given]
     _retire_withdrawn(store, changes, episode, identities, start, results)
     for result in results:
@@ -116,6 +127,23 @@ def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_mode
         changes.write(path, refresh_overview(text, parse_episode(text, path).messages))
 
 
+def _thoughts_besides(
+    stated: list[Candidate], messages: Sequence[Message]
+) -> dict[Candidate, Thought]:
+    """Words that are a memory in themselves are reconciled as one."""
+    return {
+        thought.candidate: thought
+        for message in messages
+        for thought in second_thoughts(message)
+        if not any(_overlap(c, thought.candidate) for c in stated)
+    }
+
+
+def _overlap(one: Candidate, other: Candidate) -> bool:
+    is_within = one.quote in other.quote or other.quote in one.quote
+    return one.message_id == other.message_id and is_within
+
+
 def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Reconciled:
     """Words that are said again still belong to their note after a model has reworded it."""
     message = notebook.message_of(candidate)
@@ -124,12 +152,12 @@ def _reconcile(notebook: Notebook, episode: Episode, candidate: Candidate) -> Re
         for note in (notebook.current(note) for note in notes if note.mined_by == "model"):
             if note.active and not conflicts(candidate, note):
                 return Reconciled(Outcome.EXISTS, notebook.reinforce(note, candidate))
-    return Policy(notebook).submit(candidate)
+    return submit(Policy(notebook), candidate)
 
 
 def _revise(
     notebook: Notebook, episode: Episode, candidate: Candidate, earlier: list[Given]
-) -> Reconciled | None:
+) -> list[Reconciled]:
     """These words have their note. While it is a draft, it takes what later turns have added."""
     root = notebook.store.root
     for given in earlier:
@@ -138,8 +166,8 @@ def _revise(
             # Once this run has revised it, the next statement in these words must not undo that.
             is_draft = is_untouched(note, episode, root) and note.body == given.note.body
             if is_draft and len(note.evidence) == 1 and note.body != candidate.body.strip():
-                return Policy(notebook).update(note, candidate)
-    return None
+                return [Policy(notebook).update(note, candidate)]
+    return []
 
 
 def _retire_withdrawn(

@@ -1,9 +1,9 @@
 """A text as assertions: each a subject, the values that it is given, and those that it gives up."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memem.notes import vocabulary as words
@@ -17,19 +17,26 @@ _TOKEN = re.compile(
     r"|(?<![\w.])-?\d+(?:[.,:]\d+)*(?![A-Za-z_]\w*\d)|(?<!\S)(?:--?|[./~@]+)\w[\w./-]*(?<!\.)"
     r"|\w+(?:[./'’-]\w+)*[+#/]*"
 )
-_CODE_LIKE = re.compile(r"^[-./~@=!<>]|\w[_./]|_\w|^[a-z]+[A-Z]")
+_CODE_LIKE = re.compile(r"^[-./~@=!<>]|\w[_./]|_\w|^[a-z]+[A-Z]|[a-z]-\d")
 _LEAD_IN = re.compile(
     r"(?i)^(?:[^`'\"]|\w'\w)*?(?:\byou to|(?<!limit )\bis to(?! be)"
     r"|\b(?:ensure|sure) (?:that )?(?:you)?"
     r"|\b(?:remember|decided|agreed) (?:to|that)|\bnow on,|\bforward,|^(?:\w+ ){1,5}?"
     r"(?:instructions?|thing|plans?|mind):)\s*"
 )
-_SCOPE = re.compile(r"(?i)(?:^|, )((?:when|for|in) [^,]{3,60}),")
+_SCOPE = re.compile(r"(?i)(?:^|, |\bthat )((?:when(?:ever)?|for|in) [^,]{3,60}),")
+_AT_WORK = re.compile(r"(?i)^when(?:ever)? (?:(?:you|we|it)(?:'re| are)? )?(\w+)(?: with| on| to)?")
+# After "when naming arguments", it is their name that is meant.
+_THE_NAME = re.compile(r"\b(?:the|their) (?:variable )?names?\b")
+_REASON = re.compile(
+    r"(?i),? \b(?:because|since|so that|even if|otherwise)\b.*"
+    r"|, (?:so|as|which|it|they)\b(?!.*\b(?:you to|please|now on|forward)\b).*| [-–—] .*"
+)
 _ASIDE = re.compile(
-    r"(?i),? \b(?:because|since|so that|even if|otherwise|to (?:avoid|keep|make|ensure|indicate"
-    r"|help|prevent|save|improve))\b.*|, (?:so|as|which|it|they)\b.*| [-–—] .*|\([^()]*\)"
+    r"(?i),? \bto (?:avoid|keep|make|ensure|indicate|help|prevent|save|improve)\b.*|\([^()]*\)"
     r"|\b(?:from now on|going forward|moving forward|in (?:the )?future|as of \w+|after all)\b"
-    r"|\b(?:start|begin) (?=\w+ing\b)|,? (?:until|till|through) (?:next )?\w+day\b"
+    r"|\b(?:start|begin) (?=\w+ing\b)|,? (?:until|till|through) (?:next )?\w+day\b| as in .*"
+    r"|(?<=your )(?:main|primary|preferred)\b"
 )
 _CHANGE = re.compile(
     r"(?i)\b(?:(?<!from )now(?! on)|no longer|any ?more|instead|switch\w*|chang(?:ed|e of|ing)"
@@ -39,16 +46,21 @@ _CHANGE = re.compile(
     r"|scratch that|after all|update(?=:)|ahora|agora|maintenant|désormais|jetzt|teraz|теперь)\b"
 )
 _GIVING_UP = re.compile(
-    r"(?i)\b(?:no longer|instead of|rather than|stop(?:ped)? using|(?:dropp|ditch|remov)(?:ed|ing)"
+    r"(?i)\b(?:no longer|instead of|rather than|(?:stop|stopped|avoid) using"
+    r"|(?:dropp|ditch|remov)(?:ed|ing)"
     r"|(?:got|get|getting) rid of|(?:off|away from)(?= \w)|(?<=ed )off|no more|do(?:es)? ?n[o'’]?t"
     r"|(?:is|are|wo|ca)n['’]t|cannot|never|not|no(?!,))\b"
 )
 _FROM_TO = re.compile(r"(?i)\bfrom (?=(?:\S+ ){1,3}to \S)|\breplac\w+ (?=(?:\S+ ){1,3}with \S)")
 _DENIED = "¬"
+_NOUNS = ("tests", "names", "commits", "imports")
 _CLAUSE = re.compile(r"; |,? (?:and|but) (?:from now on, |then |also )?")
 _DEPENDENT = re.compile(
     r"(?i)(?:because|otherwise|this|that|these|so|the reason|\*\*|error:|[-*] |因为|否则|这样)"
 )
+_THEM = re.compile(r"(?i)\b(?:them|(?:all )?such \w+)\b")
+_LAST_PHRASE = re.compile(r"(?i).*\b(?:for|of|about|naming) ([\w' -]{3,50})[.:!]?$")
+_OBJECT = re.compile(r"(?i)\b(?:start|end|begin|prefix|keep|store) ([\w -]{3,50}?) (?:with|in) ")
 _PRONOUN = re.compile(r"(?i)(?:it|they)\b(?!['’])")
 
 
@@ -56,9 +68,11 @@ class Value(NamedTuple):
     text: str
     form: Literal["number", "literal", "name", "word"]
     kind: int
-    """Its group among things that rival each other, or 0."""
+    """A bit for each group of rivals that it is known to be in."""
     link: str
     """The word that ties it to its subject."""
+    is_one_of_many: bool = False
+    """As in "the `@cached` decorator", which leaves room for others."""
 
 
 @dataclass
@@ -90,9 +104,11 @@ def assertions(text: str) -> tuple[Assertion, ...]:
     if len(text) > _LONGEST_TEXT or "```" in text:
         return ()
     found: list[Assertion] = []
-    for line in text.split("\n"):
+    for line in text.replace('." ', '". ').split("\n"):
         for start, end in sentence_spans(line):
             sentence = line[start:end]
+            if found and not _SCOPE.search(sentence):
+                sentence = _with_antecedent(sentence, _LAST_PHRASE.match(found[-1].text))
             pronoun = _PRONOUN.match(sentence) if found else None
             if pronoun and (owner := _before_verb(found[-1].text)):
                 found.append(_read(owner + sentence[pronoun.end() :], is_change=False))
@@ -103,22 +119,37 @@ def assertions(text: str) -> tuple[Assertion, ...]:
     return tuple(found) if len(found) <= _MOST_ASSERTIONS else ()
 
 
-def _clauses(sentence: str) -> Iterator[str]:
+def _clauses(sentence: str) -> list[str]:
     """A clause that shares its subject with the first is given that subject."""
-    start, owner = 0, ""
     for joint in _CLAUSE.finditer(sentence):
-        left, right = sentence[start : joint.start()], sentence[joint.end() :]
+        left, right = sentence[: joint.start()], sentence[joint.end() :]
         opening = right.lower().split()[:4]
         verbs = [place for place, word in enumerate(opening) if _is_verb(word)]
         is_quoted = left.count("`") % 2 or left.count('"') % 2
         # "Don't use npm; use pnpm" is one thought.
         if is_quoted or not verbs or len(opening) < 2 or _GIVING_UP.search(left):
             continue
-        if any(map(_is_verb, left.lower().split())) and not _ASIDE.search(left.replace("(", "")):
-            yield owner + left
-            shares = verbs[0] == 0 and (opening[0].endswith("s") or opening[0] == "are")
-            start, owner = joint.end(), f"{_before_verb(sentence)} ".lstrip() if shares else ""
-    yield owner + sentence[start:]
+        if any(map(_is_verb, left.lower().split())) and not _REASON.search(left):
+            owner = _shared_opening(sentence, left, opening[verbs[0] :], is_first=not verbs[0])
+            rest = _with_antecedent(right, _OBJECT.search(left))
+            return [left, *_clauses(owner + rest)] if len(owner) < len(left) else [left, rest]
+    return [sentence]
+
+
+def _shared_opening(sentence: str, left: str, right: list[str], *, is_first: bool) -> str:
+    """The words of the first clause that the second leaves out. `right` starts at its verb."""
+    if is_first and (right[0].endswith("s") or right[0] == "are"):
+        return f"{_before_verb(sentence)} ".lstrip()
+    if right[1:] and (right[1] in words.LINKS or right[1] == "them"):
+        said = left.split()
+        for place, (word, following) in enumerate(pairwise(said)):
+            if place and _is_verb(word.lower()) and word != "names" and following in words.LINKS:
+                return " ".join(said[:place]) + " "
+    return ""
+
+
+def _with_antecedent(text: str, antecedent: re.Match[str] | None) -> str:
+    return _THEM.sub(lambda _: antecedent[1], text, count=1) if antecedent else text
 
 
 def _before_verb(sentence: str) -> str:
@@ -135,26 +166,33 @@ def _is_verb(word: str) -> bool:
 
 
 def _is_finite(word: str) -> bool:
-    return word in words.COPULAS or (_is_verb(word) and word.endswith("s") and word != "tests")
+    return word in words.COPULAS or (_is_verb(word) and word.endswith("s") and word not in _NOUNS)
 
 
 def _core(clause: str) -> str:
     """Without what leads into it and what gives its reason. A scope that leads in moves behind."""
-    rest = _ASIDE.sub(" ", _LEAD_IN.sub("", clause) or clause)
+    rest = _REASON.sub("", clause)
     while shorter := _LEAD_IN.sub("", rest) if _LEAD_IN.match(rest) else "":
         rest = shorter
+    rest = _ASIDE.sub(" ", rest)
     if scope := _SCOPE.search(clause):
-        rest = f"{rest.replace(scope[1], '').strip(' ,.')} {scope[1]}"
+        rest = _THE_NAME.sub("the name", rest.replace(scope[1], "").strip(" ,."))
+        rest = f"{rest} {_AT_WORK.sub(_scope_of, scope[1])}"
     return _GIVING_UP.sub(f" {_DENIED} ", _FROM_TO.sub(f" {_DENIED} ", rest))
+
+
+def _scope_of(busy: re.Match[str]) -> str:
+    verb = english_stem(busy[1].lower())
+    return busy[0] if verb not in words.BUSY else "for name" if verb == "name" else "for"
 
 
 def _read(clause: str, *, is_change: bool) -> Assertion:
     found = Assertion(clause.strip(), is_change=is_change)
     tokens = [t for part in _core(clause).split(_DENIED) for t in (_DENIED, *_TOKEN.findall(part))]
-    tokens = [token for token in tokens[1:] if token == _DENIED or not _is_aside(token)] or [""]
+    tokens, nouns = _without_asides(tokens[1:])
     lowered = [token.lower() for token in tokens]
-    verb = next((n for n, word in enumerate(lowered) if n and _is_finite(word)), 0)
-    verb = 0 if _DENIED in lowered[: verb - 1] else verb
+    verb = next((n for n, word in enumerate(lowered[:-1]) if n and _is_finite(word)), 0)
+    verb = 0 if _DENIED in lowered[: verb - 1] or lowered[0] in ("use", "using") else verb
     is_denying, link, scope = False, "", False
     for place, (token, word) in enumerate(zip(tokens, lowered, strict=True)):
         stem = english_stem(word)
@@ -170,7 +208,7 @@ def _read(clause: str, *, is_change: bool) -> Assertion:
                 found.denied.add(value.text)
             else:
                 found.values.append(value)
-        elif stem in words.TYING:
+        elif stem in words.TYING and place not in nouns and not (place < verb and word == stem):
             link = "use"
         elif not (place and tokens[place - 1][-1].isdigit() and stem in words.UNITS):
             key = word if _CODE_LIKE.search(token) else words.SYNONYMS.get(stem, stem)
@@ -180,9 +218,23 @@ def _read(clause: str, *, is_change: bool) -> Assertion:
             found.scope |= {key} if scope else set()
             found.topic |= {key} if place < verb else set()
             found.is_additive |= stem in words.ADDITIVE and place >= verb and not scope
-            link = link if not _is_verb(word) or scope else word
+            link = link if not _is_verb(word) or scope or place in nouns else word
     found.is_additive |= bool(re.search(r"(?i)\b(?:also|too|as well)\b", clause))
     return found
+
+
+def _without_asides(tokens: list[str]) -> tuple[list[str], set[int]]:
+    """And the places of the words that an article shows to be nouns, as in "the build"."""
+    kept: list[str] = []
+    nouns = set()
+    for before, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        is_noun = before.lower() in words.ARTICLES and token.lower() != "new"
+        is_word = following.isalpha() and following.lower() not in words.LINKS | words.COPULAS
+        modifies = is_noun and is_word and not _is_aside(following) and not _is_finite(following)
+        if token == _DENIED or modifies or not _is_aside(token):
+            nouns |= {len(kept)} if is_noun else set()
+            kept.append(token)
+    return kept or [""], nouns
 
 
 def _is_aside(token: str) -> bool:
@@ -203,13 +255,16 @@ def _value(tokens: list[str], place: int, link: str) -> Value | None:
         unit = unit.removesuffix("s") if len(unit) > 2 else unit
         return Value(f"{token.replace(',', '')}{unit}", "number", 0, link)
     bare = token.strip("`'\"")
-    known = bare.lower() if bare.lower() in words.kind_of() else bare.lower().removesuffix("s")
-    kind = words.kind_of().get(known, 0)
+    bare = bare.rstrip(".,") if token[0] == '"' else bare  # American quotation marks take these in
+    known = bare.lower() if bare.lower() in words.kinds_of() else bare.lower().removesuffix("s")
+    kind = words.kinds_of().get(known, 0)
     if kind and (known not in words.EVERYDAY or is_tied or bare != token):
         return Value(known, "name", kind, link)
     if bare != token or _CODE_LIKE.search(token):
-        return Value(bare, "literal", 0, link)
-    if place and token[:1].isupper():
+        noun = english_stem(following.lower())
+        is_classified = following.isalpha() and following not in words.LINKS | words.COPULAS
+        return Value(bare, "literal", 0, link, is_classified and noun not in words.ROLES)
+    if place and token[:1].isupper() and english_stem(word) not in words.ROLES:
         return Value(word, "name", 0, link)
     is_last = not following or following in (",", ";", _DENIED, "for", "as")
     is_chosen = english_stem(before) in words.TYING or before in ("with", "to", "via", _DENIED)

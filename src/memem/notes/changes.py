@@ -4,6 +4,7 @@ Retiring a true note loses a memory, so only a plain change is sure. What may be
 doubt, and a person settles it. What only shares a subject is neither.
 """
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -36,10 +37,10 @@ def change(new: Statement, old: Statement) -> Change:
         return Change()
     ours, theirs = assertions(new.body), assertions(old.body)
     is_history = new.type in _HISTORY or old.type in _HISTORY
-    verdicts = [
-        max((_verdict(one, other) for one in ours if not is_history), default=Change())
-        for other in theirs
-    ]
+    verdicts = [max((_verdict(one, other) for one in ours), default=Change()) for other in theirs]
+    if is_history:  # only a figure that is called wrong outright
+        is_figure = new.type not in _HISTORY and bool(amended(new, old))
+        verdicts = [each if is_figure else Change() for each in verdicts]
     best = max(verdicts, default=Change())
     if best.certainty is not Certainty.SURE and compare(new, old) is Relation.CORRECTS:
         best = Change(Certainty.SURE)
@@ -50,6 +51,19 @@ def change(new: Statement, old: Statement) -> Change:
     if not best.certainty or is_history or len(verdicts) != len(theirs):
         return best
     return best._replace(remainder=_remainder(theirs, verdicts, ours))
+
+
+def amended(new: Statement, old: Statement) -> str:
+    """The old text with the number that the new one gives for the one that it denies, or ""."""
+    for one in assertions(new.body):
+        numbers = [value.text for value in one.values if value.form == "number"]
+        if len(numbers) == len(one.denied) == 1 and len(assertions(new.body)) == 1:
+            wrong, right = _plain(min(one.denied)), _plain(numbers[0])
+            place = rf"(?<![\w.,]){re.escape(wrong)}(?![.,]?\d)"
+            unit = numbers[0].removeprefix(right)
+            if len(re.findall(place, old.body)) == 1 and unit in old.body:
+                return re.sub(place, right, old.body)
+    return ""
 
 
 def _remainder(
@@ -131,21 +145,20 @@ def _swaps(new: Assertion, old: Assertion) -> Change:
 def _for_one_subject(
     new: Assertion, value: Value, former: Value, *, has_subject: bool
 ) -> Certainty:
-    if value.kind and former.kind:
+    if (value.kind and former.kind) or _plain(value.text) == _plain(former.text):
         return Certainty.SURE
-    if not has_subject:
+    if not has_subject or (value.is_one_of_many and former.is_one_of_many and not new.is_change):
         return Certainty.NONE
     if value.form == "number" or new.is_change:
         is_only_used = value.link == "use" and not new.scope and value.form != "number"
         return Certainty.DOUBTFUL if is_only_used else Certainty.SURE
     links = {value.link, former.link}
-    if links <= {"use", *vocabulary.COPULAS, "with", "as"}:
+    if links <= {"use", *vocabulary.COPULAS, "with", "as", "name"}:
         # A service uses many things; only "for the queue" makes it one of a kind.
-        has_role = bool(new.scope) or links != {"use"} or not new.topic
-        is_plain = "word" not in (value.form, former.form)
-        return (
-            Certainty.NONE if not has_role else Certainty.SURE if is_plain else Certainty.DOUBTFUL
-        )
+        if not (new.scope or links != {"use"} or not new.topic):
+            return Certainty.NONE
+        is_alike = "word" not in (value.form, former.form) and not (value.kind or former.kind)
+        return Certainty.SURE if is_alike else Certainty.DOUBTFUL
     if len(links) == 1 and links <= vocabulary.LINKS - set(_ROLES):
         return Certainty.SURE if value.form == former.form == "literal" else Certainty.DOUBTFUL
     return Certainty.NONE
@@ -154,7 +167,7 @@ def _for_one_subject(
 def _are_rivals(one: Value, other: Value) -> bool:
     if "number" in (one.form, other.form):
         return one.form == other.form
-    return one.kind == other.kind or not (one.kind and other.kind)
+    return bool(one.kind & other.kind) or not (one.kind and other.kind)
 
 
 def _plain(text: str) -> str:

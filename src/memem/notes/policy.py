@@ -176,22 +176,23 @@ class Policy:
         return Reconciled(Outcome.UPDATED, self.notebook.update(note, candidate))
 
     def retire(
-        self, note: Note, voice: Voice, reason: str = "", *, forget: bool = False
+        self, note: Note, voice: Voice, reason: str = "", *, forget: bool = False, at: str = ""
     ) -> Reconciled:
         """Take a note out, with none in its place. A problem is solved, unless it is forgotten."""
         note = self.notebook.current(note)
         if ruling(note, voice) is Ruling.REVIEW:
             return Reconciled(Outcome.REVIEW, self.notebook.propose_retiring(note, reason))
-        retired = self.notebook.forget(note) if forget else self.notebook.retire(note, None)
+        retired = self.notebook.forget(note) if forget else self.notebook.retire(note, None, at=at)
         return Reconciled(Outcome.RETIRED, retired, (retired,))
 
     def forget(self, candidate: Candidate) -> list[Reconciled]:
         """Retire what says this. Where no note does, a retired one keeps its passages untold."""
         about, voice = subject(candidate.body), self.voice(candidate)
-        results = []
+        said_at, results = self.notebook.time_of(candidate), []
         for note in self.notebook.neighbours(candidate):
-            if len(about) > 1 and share(about, subject(f"{note.title} {note.body}")) >= _NAMES_IT:
-                results.append(self.retire(note, voice, "you asked to forget it"))
+            is_named = share(about, subject(f"{note.title} {note.body}")) >= _NAMES_IT
+            if len(about) > 1 and is_named and _came_first(note, said_at):
+                results.append(self.retire(note, voice, "you asked to forget it", at=said_at))
         if results:
             return results
         marker = self.notebook.add(candidate)

@@ -15,6 +15,7 @@ COPULAS = frozenset(
 LINKS = frozenset(
     """to with on in at as by via through under for of from into over than when""".split()  # noqa: SIM905
 )
+ARTICLES = frozenset(("the", "a", "an", "our", "your", "my"))
 # They open a phrase that says where a statement holds.
 SCOPES = frozenset(("for", "in", "on", "when", "of", "at", "under"))
 
@@ -51,7 +52,16 @@ ASIDES = _stems(
     note always should must shall will would do does did been being just really actually currently
     here there only now today from forward going want like let lets new sure ensure so and but ok
     okay yes team project repo codebase rule convention plan mind instead anymore longer henceforth
-    correction update memory wrong sorry wait way"""
+    correction update memory wrong sorry wait way them such code work future first second third
+    firstly secondly finally additionally furthermore lastly next then another specific
+    primary consistently important moving practice habit standard follow"""
+)
+# After "when", they only say that one is at work on the thing.
+BUSY = _stems("write work create define deal declare choose come name add")
+# A thing has one of each of these, so "the `x_` prefix" leaves no room for another.
+ROLES = _stems(
+    """prefix suffix formatter linter framework database manager runner editor ide shell branch
+    region format style theme library client driver image model engine bucket port command"""
 )
 SYNONYMS = {
     english_stem(word): english_stem(group.split()[0])
@@ -64,6 +74,8 @@ SYNONYMS = {
         "folder directory dir",
         "production prod",
         "deploy deployment",
+        "function func",
+        "variable var",
         "indent indentation",
         "config configuration",
         "test testing",
@@ -78,7 +90,9 @@ _KINDS = """npm pnpm yarn bun | pip uv poetry pipenv conda pdm | make just task 
 | jest vitest mocha ava | pytest unittest nose | cypress playwright selenium puppeteer
 | webpack vite rollup esbuild parcel turbopack | eslint biome oxlint tslint | black ruff yapf
 | postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb oracle
-| rabbitmq kafka sqs nats | redis memcached valkey | sentry datadog rollbar bugsnag honeybadger
+| rabbitmq kafka sqs nats redis postgres | redis memcached valkey postgres sqlite
+| vscode pycharm vim neovim emacs intellij sublime | bash zsh fish
+| sentry datadog rollbar bugsnag honeybadger
 | react vue svelte angular preact solid | django flask fastapi | express fastify koa hono
 | moment dayjs date-fns luxon | requests httpx aiohttp | axios fetch ky | pandas polars
 | pillow libvips vips imagemagick sharp | prisma drizzle typeorm sequelize
@@ -99,6 +113,10 @@ EVERYDAY = frozenset(
 
 
 @cache
-def kind_of() -> dict[str, int]:
-    groups = enumerate(_KINDS.split("|"), 1)
-    return {word: number for number, group in groups for word in group.split()}
+def kinds_of() -> dict[str, int]:
+    """Each thing's kinds, as bits. Redis is both a cache and a queue."""
+    found: dict[str, int] = {}
+    for number, group in enumerate(_KINDS.split("|")):
+        for word in group.split():
+            found[word] = found.get(word, 0) | 1 << number
+    return found

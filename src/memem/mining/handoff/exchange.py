@@ -10,6 +10,7 @@ from memem.mining.handoff import cues
 from memem.mining.handoff.reports import Sorted, bare, claims, split_leftovers
 from memem.mining.handoff.requests import Request, request_in, subject_of
 from memem.mining.handoff.statements import Statement, statements, word_count
+from memem.mining.rules.corrections import speaks_of_memory
 from memem.mining.rules.languages import is_request_to_remember
 from memem.transcripts.model import Message
 
@@ -82,7 +83,8 @@ class Exchange:
     def is_social(self) -> bool:
         """Small talk: no work and nothing specific, in a polite or an excited tone."""
         both = (*self.prompt, *self.reply)
-        if self.prompt and not self.has_work and is_request_to_remember(self.prompt[0].text):
+        opening = self.prompt[0].text if self.prompt and not self.has_work else ""
+        if opening and (is_request_to_remember(opening) or speaks_of_memory(opening)):
             return True  # it is for a note, and takes the place of no task
         if self.has_edits or not any(s.is_social or s.exclaims for s in both):
             return False

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.sentences import Sentence
-from memem.mining.rules.wording import names
+from memem.mining.rules.wording import names, without_filler
 from memem.transcripts.model import Message
 
 _CORRECTION = re.compile(
@@ -17,11 +17,27 @@ _CORRECTION = re.compile(
     r"|换成|应该是|是) ?))"
     r"(?P<value>[^,;，。!]{1,24}?)(?: instead|吧)?(?P<rest>(?:[,;，]| not | because ).*)?[.!。]*$"
 )
+FORGET = re.compile(
+    r"(?i)(?:please |you can |can you |could you )*(?:(?:forget|disregard) (?:that(?= \w+ \w+ \w)"
+    r"|(?:what i|everything i) (?:said|told you) about|(?:the|my|that) (?:rule|note|memory"
+    r"|preference) (?:that|about|on|to))|olvida que|esque[çc]a que|oublie que|vergiss,? dass"
+    r"|dimentica che|забудь,? что) |请?忘[掉记]"
+)
+WRONG = re.compile(
+    r"(?i)(?:(?:no|nope)[,.] )?(?:(?:that|this|the|your) (?:memory|note)(?: is|'s) (?:wrong"
+    r"|incorrect|outdated|out of date|stale)|you remember(?:ed)? (?:that |it )?wrong|correction)"
+    r"(?:[,:;] | [-–—] |[.!]?$)"
+)
 _AMOUNT = re.compile(
     r"(?<![A-Za-z\d.])(\d+(?:[.,:]\d+)*)( ?(?:ms|s|(?:second|minute|hour|day|week)s?"
     r"|[kKMG][bB])\b)?"
 )
 _REASON = re.compile(r",? (?:because|since)\b.*|，?因为.*")
+
+
+def speaks_of_memory(sentence: str) -> bool:
+    """Such a sentence holds the very words that are to go. `second_thoughts` reads it."""
+    return bool(WRONG.match(sentence) or FORGET.match(without_filler(sentence)))
 
 
 def corrected(message: Message, said: Sequence[Sentence], old: Finding) -> Finding | None:

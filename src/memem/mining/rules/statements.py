@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memem.mining.rules.audience import Audience, audiences, is_pep_talk
+from memem.mining.rules.corrections import speaks_of_memory
 from memem.mining.rules.finding import Finding
 from memem.mining.rules.languages import holds_everywhere, is_standing_order, to_remember
 from memem.mining.rules.phrases import Phrases
@@ -181,13 +182,14 @@ _TERSE_CORRECTION = re.compile(
     r"|no(?:pe)?[,.!] (?:we|[\w ]{2,20}s) (?:run|go|live|keep|do|write|deploy)\b.* here\W*$"
 )
 _ONE_FOR_ANOTHER = re.compile(r"(?:(?:it's )?[\w.-]+,? not|not [\w.-]+,) [\w.-]+$")
+ABOUT_THEM = re.compile(r"(?:always |never |please )?\w+ (?:them|(?:all )?such) ")
 _FIGURE_OF_SPEECH = re.compile(r"(?:remember|in mind)(?! that|:| this| for)|for the record|记得")
 
 
 def statements(message: Message, said: Sequence[Sentence]) -> Iterator[Finding]:
     taken, is_speech = 0, is_pep_talk(said)
     for index, (sentence, audience) in enumerate(zip(said, audiences(said), strict=True)):
-        if sentence.start < taken:
+        if sentence.start < taken or speaks_of_memory(sentence.text):
             continue
         stated = _requested(message, said, index, audience) or _plain(
             message, said, index, audience
@@ -261,9 +263,7 @@ def _requested(
         # "Remember that practice makes perfect" closes many a long turn.
         is_meant = is_sure and not (is_chatty and _PEP_TALK.within(cues))
         holds = (
-            is_meant
-            or label
-            or (_is_firm(cues) and is_about_work(words) and not points_back(words))
+            is_meant or label or (is_firm(cues) and is_about_work(words) and not points_back(words))
         )
         if (
             holds
@@ -304,7 +304,7 @@ def _plain(
         both = said[index - 1 : index + 1]
         return [Finding(kind, message, both, joined(both), importance=4)]
     has_subject = topic(words) or re.search(r"\buse (?!it|th)\w", cues)
-    if not _is_firm(cues) or not has_subject or (kind == "fact" and _PASSING.within(cues)):
+    if not is_firm(cues) or not has_subject or (kind == "fact" and _PASSING.within(cues)):
         return []
     if kind == "fact" and sentence.cues.startswith("actually"):
         words = sentence.text  # "actually" is what lets it supersede a note of another session
@@ -340,7 +340,7 @@ def _kind(cues: str) -> str:
     return "fact" if _SET_UP.search(cues) else ""
 
 
-def _is_firm(cues: str) -> bool:
+def is_firm(cues: str) -> bool:
     """It is meant, meant to last, and clear alone. Its reason may be hedged."""
     main = _REASON.split(cues, maxsplit=1)[0].rstrip(".! ")
     return not _TENTATIVE.within(main) and not _DANGLING.search(main)
@@ -373,6 +373,7 @@ def _finding(
     if taken[0].depth and (denial := re.search(r"(never|don'?t|do not|avoid):$", lead)):
         words = f"{denial[1]} {words}"
     body, point = joined(taken, words), words
-    if points_back(words) and index and not said[index - 1].asks:
+    leans = points_back(words) or ABOUT_THEM.match(cues_of(words))
+    if leans and index and not said[index - 1].asks:
         taken, body = [said[index - 1], *taken], f"{said[index - 1].text} {body}"
     return Finding(kind, message, taken, body, point, importance=4, general=general)

@@ -1,0 +1,73 @@
+"""Whether the next session is told the rule that holds now, and not the ones that it replaced.
+
+python benchmarks/changing_rules.py DATA [--half tuned|aside] [--misses]
+
+Every other dialogue, in the order of their names, was set aside while the rules were written.
+"""
+
+import argparse
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from carry_over import Figures, Vault, report
+from harness import Conversation, scratch
+from memem.transcripts.model import Message
+
+HALVES = {"tuned": 0, "aside": 1}
+
+
+def has_token(text: str, token: str) -> bool:
+    """A prefix such as `s_` counts at the start of a name, and a suffix at the end of one."""
+    before = "" if token.startswith("_") else r"(?<!\w)"
+    after = "" if token.endswith("_") else r"(?!\w)"
+    return bool(re.search(before + re.escape(token) + after, text))
+
+
+def measure(path: Path, figures: Figures, *, show_misses: bool) -> None:
+    dialogue = json.loads(path.read_text(encoding="utf-8"))
+    sessions = [
+        Conversation(
+            name=f"mentoring/{number}",
+            date=session["date"],
+            language="en",
+            messages=[Message("", turn["role"], turn["text"]) for turn in session["turns"]],
+            labels=[],
+        )
+        for number, session in enumerate(dialogue["sessions"])
+    ]
+    with scratch() as place:
+        vault = Vault(place)
+        vault.mine(sessions)
+        for rule in dialogue["rules"]:
+            told = "\n".join(vault.session("mentoring", [rule["prompt"]]))
+            is_current = has_token(told, rule["current"])
+            stale = [token for token in rule["replaced"] if has_token(told, token)]
+            figures["Current"].append(is_current)
+            figures["Size"].append(len(told))
+            if rule["replaced"]:
+                figures["Replaced"].append(bool(stale))
+                figures["Replaced alone"].append(bool(stale) and not is_current)
+            if show_misses and (stale or not is_current):
+                print(path.name, rule, "current told:", is_current)
+                for line in told.splitlines():
+                    if any(has_token(line, token) for token in stale):
+                        print(f"    {line}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--half", choices=HALVES, help="measure only that half")
+    parser.add_argument("--misses", action="store_true", help="print what went wrong")
+    options = parser.parse_args()
+    paths = sorted((options.data / "changing-rules").glob("*.json"))
+    figures: Figures = defaultdict(list)
+    for path in paths[HALVES[options.half] :: 2] if options.half else paths:
+        measure(path, figures, show_misses=options.misses)
+    report(figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -14,10 +14,10 @@ def carry_out(policy: Policy, thought: Thought) -> list[Reconciled]:
     if thought.intent is Intent.FORGET:
         return policy.forget(candidate)
     changed = [note for note in policy.changed_by(candidate) if note.type != "problem"]
-    if changed:
-        candidate = replace(candidate, type=changed[0].type)
-    elif thought.intent is Intent.MAY_CHANGE:
+    if not changed and thought.intent is Intent.MAY_CHANGE:
         return []
+    if changed and changed[0].type != "bugfix":
+        candidate = replace(candidate, type=changed[0].type)
     return [submit(policy, candidate)]
 
 

@@ -42,16 +42,19 @@ _CHANGE = re.compile(
     r"(?i)\b(?:(?<!from )now(?! on)|no longer|any ?more|instead|switch\w*|chang(?:ed|e of|ing)"
     r"|moved|moving (?:to|off)|migrat(?:ed|ing)|raised|lowered|increased|reduced|bumped|upgraded"
     r"|renamed"
-    r"|replac(?:ed|ing)|dropp(?:ed|ing)|ditch\w*|stop\w* using|correction|actually|wrong|outdated"
+    r"|replac(?:ed|ing)|dropp(?:ed|ing)|ditch\w*|rid of|stop\w* using|correction|actually|wrong|outdated"
     r"|scratch that|after all|update(?=:)|ahora|agora|maintenant|désormais|jetzt|teraz|теперь)\b"
 )
 _GIVING_UP = re.compile(
     r"(?i)\b(?:no longer|instead of|rather than|(?:stop|stopped|avoid) using"
     r"|(?:dropp|ditch|remov)(?:ed|ing)"
     r"|(?:got|get|getting) rid of|(?:off|away from)(?= \w)|(?<=ed )off|no more|do(?:es)? ?n[o'’]?t"
-    r"|(?:is|are|wo|ca)n['’]t|cannot|never|not|no(?!,))\b"
+    r"|(?:is|are|wo|ca)n['’]t|cannot|never|(?<=ed )against|not|no(?!,))\b"
 )
-_FROM_TO = re.compile(r"(?i)\bfrom (?=(?:\S+ ){1,3}to \S)|\breplac\w+ (?=(?:\S+ ){1,3}with \S)")
+_FROM_TO = re.compile(
+    r"(?i)\bfrom (?=(?:\S+ ){1,3}to \S)|\breplac\w+ (?=(?:\S+ ){1,3}with \S)"
+    r"|\brenamed (?=\S+ to \S)"
+)
 _DENIED = "¬"
 _NOUNS = ("tests", "names", "commits", "imports")
 _CLAUSE = re.compile(r"; |,? (?:and|but) (?:from now on, |then |also )?")
@@ -68,7 +71,7 @@ class Value(NamedTuple):
     text: str
     form: Literal["number", "literal", "name", "word"]
     kind: int
-    """A bit for each group of rivals that it is known to be in."""
+    """A bit for each group of rivals that it is known to be in, or for what its unit measures."""
     link: str
     """The word that ties it to its subject."""
     is_one_of_many: bool = False
@@ -203,14 +206,21 @@ def _read(clause: str, *, is_change: bool) -> Assertion:
         elif word in words.COPULAS or word in words.LINKS:
             ends_denial = bool(found.denied) and word not in words.COPULAS
             is_denying, link, scope = is_denying and not ends_denial, word, word in words.SCOPES
+        elif place and tokens[place - 1][-1].isdigit() and stem in words.UNITS:
+            continue
         elif value := _value(tokens, place, link) if place >= verb else None:
             if is_denying:
                 found.denied.add(value.text)
+            elif value.form == "name" and not value.kind and lowered[place - 1] == "for":
+                found.subject.add(stem)  # "for CI" says what it is for
+                found.scope.add(stem)
+            elif _goes_on(found.values, value, lowered[place - 1]):
+                found.values[-1] = found.values[-1]._replace(text=f"{lowered[place - 1]} {word}")
             else:
                 found.values.append(value)
         elif stem in words.TYING and place not in nouns and not (place < verb and word == stem):
             link = "use"
-        elif not (place and tokens[place - 1][-1].isdigit() and stem in words.UNITS):
+        else:
             key = word if _CODE_LIKE.search(token) else words.SYNONYMS.get(stem, stem)
             if key == "run" and not found.subject.isdisjoint(found.topic):
                 continue  # "the tests run with X" says no more than "the tests use X"
@@ -219,8 +229,16 @@ def _read(clause: str, *, is_change: bool) -> Assertion:
             found.topic |= {key} if place < verb else set()
             found.is_additive |= stem in words.ADDITIVE and place >= verb and not scope
             link = link if not _is_verb(word) or scope or place in nouns else word
+    found.is_additive |= not words.PLATFORMS.isdisjoint(lowered)
     found.is_additive |= bool(re.search(r"(?i)\b(?:also|too|as well)\b", clause))
     return found
+
+
+def _goes_on(values: list[Value], value: Value, before: str) -> bool:
+    """Whether it is the second word of a name."""
+    last = values[-1] if values else None
+    is_next = last and last.text == before and last.form == value.form == "name"
+    return bool(is_next and not value.kind and value.text.isalpha())
 
 
 def _without_asides(tokens: list[str]) -> tuple[list[str], set[int]]:
@@ -253,7 +271,8 @@ def _value(tokens: list[str], place: int, link: str) -> Value | None:
         if following == ":" or not (is_tied or unit or (is_attribute and place > 1)):
             return None  # a label, as in "Worker 2"
         unit = unit.removesuffix("s") if len(unit) > 2 else unit
-        return Value(f"{token.replace(',', '')}{unit}", "number", 0, link)
+        measure = 1 << words.UNITS[english_stem(following.lower())] if unit else 0
+        return Value(f"{token.replace(',', '')}{unit}", "number", measure, link)
     bare = token.strip("`'\"")
     bare = bare.rstrip(".,") if token[0] == '"' else bare  # American quotation marks take these in
     known = bare.lower() if bare.lower() in words.kinds_of() else bare.lower().removesuffix("s")

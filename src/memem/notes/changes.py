@@ -123,6 +123,9 @@ def _swaps(new: Assertion, old: Assertion) -> Change:
         return Change()
     (value,), (former,) = added, removed
     is_number, is_kind = value.form == "number", bool(value.kind and former.kind)
+    is_kind = is_kind and not is_number
+    if "support" in new.subject and shared and not new.is_change:  # one more version
+        return Change()
     if new.is_negative != old.is_negative or (new.is_negative and not is_number):
         return Change()
     # "X instead of Y" says what it replaces, and that is something else.
@@ -145,13 +148,16 @@ def _swaps(new: Assertion, old: Assertion) -> Change:
 def _for_one_subject(
     new: Assertion, value: Value, former: Value, *, has_subject: bool
 ) -> Certainty:
-    if (value.kind and former.kind) or _plain(value.text) == _plain(former.text):
+    is_respelt = _plain(value.text) == _plain(former.text)
+    if is_respelt or (value.kind and former.kind and value.form != "number"):
         return Certainty.SURE
     if not has_subject or (value.is_one_of_many and former.is_one_of_many and not new.is_change):
         return Certainty.NONE
     if value.form == "number" or new.is_change:
         is_only_used = value.link == "use" and not new.scope and value.form != "number"
-        return Certainty.DOUBTFUL if is_only_used else Certainty.SURE
+        if is_only_used:
+            return Certainty.DOUBTFUL if value.form == former.form else Certainty.NONE
+        return Certainty.SURE
     links = {value.link, former.link}
     if links <= {"use", *vocabulary.COPULAS, "with", "as", "name"}:
         # A service uses many things; only "for the queue" makes it one of a kind.
@@ -166,7 +172,10 @@ def _for_one_subject(
 
 def _are_rivals(one: Value, other: Value) -> bool:
     if "number" in (one.form, other.form):
-        return one.form == other.form
+        links = {one.link, other.link}
+        # "Retries after 5 seconds" and "for 60 seconds" are two figures.
+        if one.form != other.form or (len(links) > 1 and links <= vocabulary.LINKS - {"to"}):
+            return False
     return bool(one.kind & other.kind) or not (one.kind and other.kind)
 
 

@@ -41,9 +41,13 @@ OTHER_VERBS = _stems(
 ATTRIBUTES = _stems(
     """port version limit size depth length width timeout level count threshold region branch"""
 )
-UNITS = _stems(
-    """ms s sec second min minute hour day week month year kb mb gb tb % time px pixel character
-    column line row item worker thread space retry attempt replica am pm"""
+_MEASURES = """ms s sec second min minute h hour day week month year | am pm | kb mb gb tb | % | time
+retry attempt | px pixel | character column | line | row item | worker thread replica | space"""
+UNITS = {unit: kind for kind, units in enumerate(_MEASURES.split("|")) for unit in _stems(units)}
+"""Each with the kind of thing that it measures."""
+# A project is made for several of these at once.
+PLATFORMS = frozenset(
+    """ios android windows linux macos ubuntu debian chrome firefox safari""".split()  # noqa: SIM905
 )
 
 # They say how a statement is meant, and nothing of its subject.
@@ -102,6 +106,7 @@ _KINDS = """npm pnpm yarn bun | pip uv poetry pipenv conda pdm | make just task 
 | snake_case camelcase pascalcase kebab-case uppercase lowercase | singular plural
 | squash rebase | utc local | enabled disabled | true false | public private | sync async
 | required optional | ascending descending | hourly daily nightly weekly monthly | dark light
+| single double | short long brief detailed terse verbose concise
 | monday tuesday wednesday thursday friday saturday sunday
 | english french german spanish portuguese chinese japanese | debug info warning"""
 # These are everyday words too, and name a thing only where a value is expected.

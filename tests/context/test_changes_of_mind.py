@@ -49,7 +49,7 @@ def told(shop, prompt):
             "hm, the gateway has a limit of 500 uploads for each tenant because of the old quota",
             "That memory is wrong, the limit is 200, not 500",
             "500 uploads",
-            "limit is 200",
+            "limit of 200",
         ),
         (
             "Remember that thumbnails are made with Pillow.",

@@ -41,8 +41,8 @@ _ASIDE = re.compile(
 _CHANGE = re.compile(
     r"(?i)\b(?:(?<!from )now(?! on)|no longer|any ?more|instead|switch\w*|chang(?:ed|e of|ing)"
     r"|moved|moving (?:to|off)|migrat(?:ed|ing)|raised|lowered|increased|reduced|bumped|upgraded"
-    r"|renamed"
-    r"|replac(?:ed|ing)|dropp(?:ed|ing)|ditch\w*|rid of|stop\w* using|correction|actually|wrong|outdated"
+    r"|renamed|replac(?:ed|ing)|dropp(?:ed|ing)|ditch\w*|rid of|stop\w* using|correction"
+    r"|actually|wrong|outdated"
     r"|scratch that|after all|update(?=:)|ahora|agora|maintenant|désormais|jetzt|teraz|теперь)\b"
 )
 _GIVING_UP = re.compile(

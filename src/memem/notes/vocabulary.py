@@ -41,8 +41,9 @@ OTHER_VERBS = _stems(
 ATTRIBUTES = _stems(
     """port version limit size depth length width timeout level count threshold region branch"""
 )
-_MEASURES = """ms s sec second min minute h hour day week month year | am pm | kb mb gb tb | % | time
-retry attempt | px pixel | character column | line | row item | worker thread replica | space"""
+_MEASURES = """ms s sec second min minute h hour day week month year | am pm | kb mb gb tb | %
+| time retry attempt | px pixel | character column | line | row item | worker thread replica
+| space"""
 UNITS = {unit: kind for kind, units in enumerate(_MEASURES.split("|")) for unit in _stems(units)}
 """Each with the kind of thing that it measures."""
 # A project is made for several of these at once.

@@ -67,6 +67,19 @@ CHANGED = [
     ("Use camelCase for JSON keys.", "JSON keys should be snake_case."),
     ("We use Jenkins for CI.", "We got rid of Jenkins."),
     ("Always use single quotes.", "Always use double quotes."),
+    ("End table names with '_a'.", "Add the suffix '_v' to your table names."),
+    (
+        "End table names with '_a'.",
+        "To improve readability, end table names with '_v', like 'orders_v'.",
+    ),
+    (
+        "End table names with '_a'.",
+        "Instead of ending table names with '_a', I'd like you to end them with '_v'.",
+    ),
+    (
+        "End table names with '_a'.",
+        "Regarding table names, make sure you end them with '_v' at all times.",
+    ),
     ("数据库端口是 5432。", "数据库端口是 6543。"),
     ("El límite es 500.", "El límite es 200."),
 ]

@@ -19,13 +19,23 @@ _TOKEN = re.compile(
 )
 _CODE_LIKE = re.compile(r"^[-./~@=!<>]|\w[_./]|_\w|^[a-z]+[A-Z]|[a-z]-\d")
 _LEAD_IN = re.compile(
-    r"(?i)^(?:[^`'\"]|\w'\w)*?(?:\byou to|(?<!limit )\bis to(?! be)"
-    r"|\b(?:ensure|sure) (?:that )?(?:you)?"
-    r"|\b(?:remember|decided|agreed) (?:to|that)|\bnow on,|\bforward,|^(?:\w+ ){1,5}?"
-    r"(?:instructions?|thing|plans?|mind):)\s*"
+    r"(?i)^(?:[^`'\"]|\w'\w)*?(?:\byou to|(?<!limit )\bis to(?! be)|\bnow on,|\bforward,"
+    r"|\b(?:ensure|sure) (?:that )?(?:you\b)?|\b(?:remember|decided|agreed) (?:to|that)\b"
+    r"|\b(?:if you could|could you|(?:i|we) (?:recommend|suggest)|that (?:requires|says))\b"
+    r"|^(?:\w+ ){1,5}?(?:instructions?|thing|plans?|mind|conventions?|update(?: \w+){0,2}):"
+    r"|^(?:to|as an?|in addition|for (?:instance|example|the sake|consistency|clarity))\b[^,]*,)\s*"
 )
-_SCOPE = re.compile(r"(?i)(?:^|, |\bthat )((?:when(?:ever)?|for|in) [^,]{3,60}),")
-_AT_WORK = re.compile(r"(?i)^when(?:ever)? (?:(?:you|we|it)(?:'re| are)? )?(\w+)(?: with| on| to)?")
+_SCOPE = re.compile(
+    r"(?i)(?:^|, |\bthat )((?:when(?:ever)?|for|in|regarding) (?!instance|example|the sake|addition"
+    r"|consistency|clarity)[^,]{3,60}),"
+)
+_FORMERLY = re.compile(
+    r"(?i)^(?:(?:instead of|rather than) \w+ing\b.*?|.*?\b(?:previously|earlier|used to)\b.*?), "
+    r"(?:but )?(?=.*\w)"
+)
+_AT_WORK = re.compile(
+    r"(?i)^(?:when(?:ever)? (?:(?:you|we|it)(?:'re| are)? )?|(?=regarding))(\w+)(?: with| on| to)?"
+)
 # After "when naming arguments", it is their name that is meant.
 _THE_NAME = re.compile(r"\b(?:the|their) (?:variable )?names?\b")
 _REASON = re.compile(
@@ -36,6 +46,8 @@ _ASIDE = re.compile(
     r"(?i),? \bto (?:avoid|keep|make|ensure|indicate|help|prevent|save|improve)\b.*|\([^()]*\)"
     r"|\b(?:from now on|going forward|moving forward|in (?:the )?future|as of \w+|after all)\b"
     r"|\b(?:start|begin) (?=\w+ing\b)|,? (?:until|till|through) (?:next )?\w+day\b| as in .*"
+    r"|,? (?:like|such as|e\.g\.|for (?:example|instance)) .*|\bas (?:we |i )?\w+ed\b"
+    r"|\bat all times\b|\bstarting (?:now|today)\b|\bthe string (?=\W)"
     r"|(?<=your )(?:main|primary|preferred)\b"
 )
 _CHANGE = re.compile(
@@ -56,6 +68,7 @@ _FROM_TO = re.compile(
     r"|\brenamed (?=\S+ to \S)"
 )
 _DENIED = "¬"
+_AFFIXES, _ATTACHING = {"start", "end"}, {"add", "have", "has", "need", "put"}
 _NOUNS = ("tests", "names", "commits", "imports")
 _CLAUSE = re.compile(r"; |,? (?:and|but) (?:from now on, |then |also )?")
 _DEPENDENT = re.compile(
@@ -63,7 +76,7 @@ _DEPENDENT = re.compile(
 )
 _THEM = re.compile(r"(?i)\b(?:them|(?:all )?such \w+)\b")
 _LAST_PHRASE = re.compile(r"(?i).*\b(?:for|of|about|naming) ([\w' -]{3,50})[.:!]?$")
-_OBJECT = re.compile(r"(?i)\b(?:start|end|begin|prefix|keep|store) ([\w -]{3,50}?) (?:with|in) ")
+_OBJECT = re.compile(r"(?i)\b(?:start|end|begin|prefix|keep|stor)\w* ([\w -]{3,50}?) (?:with|in) ")
 _PRONOUN = re.compile(r"(?i)(?:it|they)\b(?!['’])")
 
 
@@ -110,6 +123,9 @@ def assertions(text: str) -> tuple[Assertion, ...]:
     for line in text.replace('." ', '". ').split("\n"):
         for start, end in sentence_spans(line):
             sentence = line[start:end]
+            if formerly := _FORMERLY.match(sentence):
+                rest = _with_antecedent(sentence[formerly.end() :], _OBJECT.search(formerly[0]))
+                sentence = rest if _CHANGE.search(rest) else f"Now {rest}"
             if found and not _SCOPE.search(sentence):
                 sentence = _with_antecedent(sentence, _LAST_PHRASE.match(found[-1].text))
             pronoun = _PRONOUN.match(sentence) if found else None
@@ -191,7 +207,8 @@ def _scope_of(busy: re.Match[str]) -> str:
 
 def _read(clause: str, *, is_change: bool) -> Assertion:
     found = Assertion(clause.strip(), is_change=is_change)
-    tokens = [t for part in _core(clause).split(_DENIED) for t in (_DENIED, *_TOKEN.findall(part))]
+    core = _core(clause)
+    tokens = [t for part in core.split(_DENIED) for t in (_DENIED, *_TOKEN.findall(part))]
     tokens, nouns = _without_asides(tokens[1:])
     lowered = [token.lower() for token in tokens]
     verb = next((n for n, word in enumerate(lowered[:-1]) if n and _is_finite(word)), 0)
@@ -230,7 +247,11 @@ def _read(clause: str, *, is_change: bool) -> Assertion:
             found.is_additive |= stem in words.ADDITIVE and place >= verb and not scope
             link = link if not _is_verb(word) or scope or place in nouns else word
     found.is_additive |= not words.PLATFORMS.isdisjoint(lowered)
-    found.is_additive |= bool(re.search(r"(?i)\b(?:also|too|as well)\b", clause))
+    found.is_additive |= bool(re.search(r"(?i)\b(?:also|too|as well)\b", core))
+    if found.subject & _AFFIXES and [value.form for value in found.values] == ["literal"]:
+        # A name has one beginning and one end, however it is said to get them.
+        found.subject -= _ATTACHING
+        found.values, found.is_additive = [found.values[0]._replace(link="with")], False
     return found
 
 

@@ -59,10 +59,10 @@ ASIDES = _stems(
     okay yes team project repo codebase rule convention plan mind instead anymore longer henceforth
     correction update memory wrong sorry wait way them such code work future first second third
     firstly secondly finally additionally furthermore lastly next then another specific
-    primary consistently important moving practice habit standard follow"""
+    primary consistently important moving practice habit standard follow guideline"""
 )
 # After "when", they only say that one is at work on the thing.
-BUSY = _stems("write work create define deal declare choose come name add")
+BUSY = _stems("write work create define deal declare choose come name add regarding")
 # A thing has one of each of these, so "the `x_` prefix" leaves no room for another.
 ROLES = _stems(
     """prefix suffix formatter linter framework database manager runner editor ide shell branch
@@ -71,8 +71,8 @@ ROLES = _stems(
 SYNONYMS = {
     english_stem(word): english_stem(group.split()[0])
     for group in (
-        "start begin prefix",
-        "end suffix",
+        "start begin prefix prepend",
+        "end suffix append",
         "argument parameter param arg",
         "database db",
         "limit maximum max cap",

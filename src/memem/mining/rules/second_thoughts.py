@@ -23,9 +23,11 @@ from memem.transcripts.model import Message
 _LONGEST_MESSAGE, _LONGEST_SENTENCE, _MOST_WORDS_OF_SUBJECT = 1500, 220, 6
 
 _AS_IT_IS_NOW = re.compile(r"(?!you|i |it |this )(?:[^\s,:]+ ){1,6}(?:now|no longer) \w")
+_POLITE = re.compile(r"(?:can|could|would) you .*\b(?:always|from now on|going forward)\b")
 _NOT_A_STATEMENT = re.compile(
     r"^(?:if|when i|try|what|why|how|i (?:get|got|see|saw|tried|ran)|it |still )"
-    r"|\b(?:but|says?|shows?|returned|got|getting|expected|was|were|could|would|used to)\b"
+    r"|\b(?:but(?! now)|says?|shows?|returned|got|getting|expected|was|were"
+    r"|(?:could|would)(?! you| like))\b"
 )
 
 
@@ -70,10 +72,10 @@ def _of_the_user(message: Message) -> Iterator[Thought]:
             both = said[index - 1 : index + 1]
             if _gives_a_value(sentence, joined(both)) and not both[0].asks:
                 yield _thought(Intent.MAY_CHANGE, message, both, joined(both))
-        elif not sentence.asks and is_firm(sentence.cues):
+        elif is_firm(sentence.cues) and (not sentence.asks or _POLITE.match(sentence.cues)):
             if corrects or _gives_a_value(sentence, words):
                 intent = Intent.CORRECT if corrects else Intent.MAY_CHANGE
-                yield _thought(intent, message, [sentence], words)
+                yield _thought(intent, message, [sentence], words.rstrip("?"))
             corrects = False
 
 

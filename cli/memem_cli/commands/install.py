@@ -51,13 +51,15 @@ def command(
         settings = model_offer.answer(settings, agreed=model)
     if as_json:
         print_json(plans)
+        if model and not dry_run and (hindrance := model_offer.hindrance(settings)):
+            warn(f"{hindrance.problem} {hindrance.remedy}")
     elif only_consent:
-        say(consent.describe(settings))
+        _describe_model(settings, may_ask=True)
     elif acting and plans:
         _report(plans)
         if not all(plan.refusals for plan in plans):
             say(f"Notes are kept in {store.root}.")
-            _offer_model(settings)
+            _offer_model(settings, has_agreed=bool(model))
             offer_to_follow(store)
             first = "" if store.root.is_dir() else "`memem init` lays out the vault; "
             say(f"Next: {first}`memem mine --all` learns from your history.", "dim")
@@ -81,14 +83,32 @@ def _report(plans: "list[Plan]") -> None:
             say(f"  {plan.client.advice}")
 
 
-def _offer_model(settings: Settings) -> None:
+def _offer_model(settings: Settings, *, has_agreed: bool) -> None:
     from memem.integrations import model_offer
 
     question = model_offer.question(settings)
-    if question and sys.stdin.isatty() and sys.stdout.isatty():
+    if question and _is_attended():
         say(f"A model writes better notes than rules do. If you agree: {question}")
         settings = model_offer.answer(settings, agreed=typer.confirm("Use a model?"))
-        question = ""
-    say(consent.describe(settings))
+        question, has_agreed = "", True
+    _describe_model(settings, may_ask=has_agreed)
     if question:
         say(f"With `memem install --model`: {question}", "dim")
+
+
+def _describe_model(settings: Settings, *, may_ask: bool) -> None:
+    """Say what is sent where, or else why nothing can be, and what would work."""
+    from memem.integrations import model_offer
+
+    if found := model_offer.hindrance(settings):
+        say(found.problem, "yellow")
+        may_ask = may_ask and _is_attended() and model_offer.can_switch(settings, found)
+        if not (may_ask and typer.confirm(f"Another can work: {found.offer} Use it?")):
+            say(found.remedy)
+            return
+        settings = model_offer.switch(settings, found)
+    say(consent.describe(settings))
+
+
+def _is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

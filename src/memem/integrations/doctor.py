@@ -8,12 +8,11 @@ from pathlib import Path
 from memem import faults
 from memem.errors import MememError
 from memem.index.filters import Filter
-from memem.integrations import miner, queue
+from memem.integrations import miner, model_offer, queue
 from memem.integrations.auto_memory_offer import examine_auto_memory
 from memem.integrations.checks import Check
 from memem.integrations.clients.examine import examine_clients
 from memem.llm import consent, ledger
-from memem.llm.backends import BACKENDS
 from memem.mining.model.backlog import backlog
 from memem.mining.pause import paused_since
 from memem.recall import embeddings
@@ -123,18 +122,17 @@ def _queue(store: Store) -> Iterator[Check]:
 
 def _model(store: Store) -> Iterator[Check]:
     settings = store.settings
-    if name := consent.backend_name(settings):
-        BACKENDS[name](settings).check()
+    name = consent.backend_name(settings)
+    if found := model_offer.hindrance(settings):
+        yield Check("model", "fault" if name else "warning", found.problem, found.remedy)
+        return
+    if name:
         if not ledger.usage(settings).remaining:
             remedy = "Wait for 00:00 UTC, or raise daily_calls."
             yield Check("model", "warning", "Today's calls are used up; its work waits.", remedy)
         elif failure := backlog(store).last_failure:
             yield Check("model", "warning", failure, "Run `memem mine` to try again now.")
-    if name or not consent.has_consent(settings):
-        yield Check("model", "ok", consent.describe(settings))
-    else:
-        remedy = "Install Claude Code, or name another back end with `memem config set llm`."
-        yield Check("model", "warning", consent.describe(settings), remedy)
+    yield Check("model", "ok", consent.describe(settings))
 
 
 def _embeddings(store: Store) -> Iterator[Check]:

@@ -14,6 +14,8 @@ from memem.llm.errors import Kind, ModelError, from_status
 from memem.llm.interface import Backend, Reply, Request, amount
 
 _FOLDER_PREFIX = "memem-model-call-"
+_KEY = "ANTHROPIC_API_KEY"
+_STATUS_SECONDS = 20
 # A prompt that starts with a slash command's name would run it.
 _OPENING = "Input from memem follows.\n\n"
 _SESSION_VARIABLES = (
@@ -61,13 +63,26 @@ class ClaudeCommand(Backend):
 
     def destination(self) -> str:
         environ = self._environment()
-        account = "ANTHROPIC_API_KEY" if environ.get("ANTHROPIC_API_KEY") else "your own login"
+        account = _KEY if environ.get(_KEY) else "your own login"
         address = environ.get("ANTHROPIC_BASE_URL")
         where = host(address) if address else "Anthropic"
         return f"Claude ({self.model}) at {where} through `claude -p`, with {account}"
 
     def check(self) -> None:
         self._program()
+
+    def examine(self) -> None:
+        """The client is asked, since a login may be in a keychain. Only a plain no counts."""
+        # A client too old for this command refuses the flag, and does not take it for a prompt.
+        command = [self._program(), "auth", "status", "--json"]
+        try:
+            status = _result(self._run(command, "", _STATUS_SECONDS).stdout) or {}
+        except (subprocess.TimeoutExpired, OSError):
+            return
+        if status.get("loggedIn") is False:
+            is_withheld = self.settings.llm == "auto" and self.settings.environ.get(_KEY)
+            unused = f", and is not given {_KEY} unless you name a back end" if is_withheld else ""
+            raise ModelError("auth", f"claude is not logged in{unused}")
 
     def call(self, request: Request) -> Reply:
         command = [
@@ -77,19 +92,19 @@ class ClaudeCommand(Backend):
             *("--json-schema", json.dumps(request.schema)),
         ]
         try:
-            with TemporaryDirectory(prefix=_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
-                finished = process.run(
-                    command,
-                    stdin=_OPENING + request.prompt,
-                    cwd=folder,
-                    env=self._environment() | {"PWD": folder},
-                    timeout=self.timeout,
-                )
+            finished = self._run(command, _OPENING + request.prompt, self.timeout)
         except subprocess.TimeoutExpired:
             raise ModelError("timeout", f"{self.timeout} s") from None
         except OSError as error:
             raise ModelError("setup", f"claude could not be run: {error.strerror}") from None
         return _read(finished)
+
+    def _run(
+        self, command: list[str], stdin: str, timeout: float | None
+    ) -> subprocess.CompletedProcess[str]:
+        with TemporaryDirectory(prefix=_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+            environ = self._environment() | {"PWD": folder}
+            return process.run(command, stdin=stdin, cwd=folder, env=environ, timeout=timeout)
 
     def _program(self) -> str:
         if program := find_claude(self.settings):
@@ -104,7 +119,7 @@ class ClaudeCommand(Backend):
         }
         if self.settings.llm == "auto":
             # An inherited key would win over the login, and bill an account nobody chose.
-            environ.pop("ANTHROPIC_API_KEY", None)
+            environ.pop(_KEY, None)
         return environ | _CHILD_VARIABLES
 
 

@@ -43,6 +43,10 @@ class Backend(ABC):
     def check(self) -> None:
         """Raise ModelError if no call could work, before one is counted against the cap."""
 
+    def examine(self) -> None:
+        """Like `check`, with the checks that are too slow for every call. No model is called."""
+        self.check()
+
     @abstractmethod
     def call(self, request: Request) -> Reply:
         """Make one attempt, or raise ModelError."""

@@ -33,6 +33,8 @@ def print_plan(plan: "Plan", *, done: bool, diff: bool = False) -> None:
     for (what, folder), group in groupby(plan.changes, lambda c: (c.what, c.path.parent)):
         paths = [change.path for change in group]
         say(f"  {', '.join(what)}: {paths[0] if len(paths) == 1 else folder}")
+    for remark in plan.remarks:
+        say(f"  {remark}")
     for change in plan.changes if diff else ():
         print_diff(change.diff)
 

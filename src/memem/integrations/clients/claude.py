@@ -9,6 +9,13 @@ from pathlib import Path
 
 from memem import files
 from memem.integrations.clients import launch, old_version
+from memem.integrations.clients.claude_parts import (
+    STATUS_ARGUMENTS,
+    Permissions,
+    StatusLine,
+    allowed_tools,
+    is_users_line,
+)
 from memem.integrations.clients.client import Client, Obstacle, peek
 from memem.integrations.clients.parts import Hooks, Part, Server, SlashCommand, Variable
 from memem.integrations.editing.document import Data
@@ -21,6 +28,7 @@ from memem.transcripts.places import folder
 
 # The plugin starts its server by this variable. Given our command, Claude Code starts only one.
 _SERVER_COMMAND = "MEMEM_SERVER_COMMAND"
+_MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
 def _home(settings: Settings) -> Path:
@@ -31,12 +39,44 @@ def _parts(store: Store) -> Iterator[Part]:
     settings, home = store.settings, _home(store.settings)
     yield Hooks(home / "settings.json", JSON, "hooks", _events(settings))
     yield Variable(home / "settings.json", JSON, "env", _SERVER_COMMAND, launch.program(settings))
+    yield Permissions(home / "settings.json")
+    if not _own_status_line(store):
+        command = f"{_program(settings)} {STATUS_ARGUMENTS}"
+        yield StatusLine(home / "settings.json", JSON, "statusLine", command)
     servers = (
         home if settings.environ.get("CLAUDE_CONFIG_DIR") else settings.home
     ) / ".claude.json"
     yield Server(servers, JSON, "mcpServers", {"type": "stdio"} | launch.server(settings))
     for source in sorted((files.bundled(".claude-plugin") / "commands").glob("*.md")):
         yield SlashCommand(home / "commands/memem" / source.name, _slash_command(settings, source))
+
+
+def _own_status_line(store: Store) -> Path | None:
+    """The file with the user's own, at any level of the settings that hold in this folder.
+
+    Ours is at the lowest level and hides none, so once it is there, it is kept.
+    """
+    path = _home(store.settings) / "settings.json"
+    if status_line := peek(path, JSON).get("statusLine"):
+        return path if is_users_line(status_line) else None
+    projects = (store.cwd, store.checkout.top if store.checkout else store.cwd)
+    paths = [path.with_name("settings.local.json")]
+    paths += [top / f".claude/settings{kind}.json" for top in projects for kind in (".local", "")]
+    for managed in map(Path, _MANAGED):
+        paths += [managed / "managed-settings.json", *managed.glob("managed-settings.d/*.json")]
+    return next((path for path in paths if peek(path, JSON).get("statusLine")), None)
+
+
+def _remarks(store: Store) -> Iterator[str]:
+    config = peek(_home(store.settings) / "settings.json", JSON)
+    if tools := allowed_tools(mapping(config.get("permissions"))):
+        yield f"Allowed without asking: {', '.join(tools)}. No tool that writes is added."
+    if path := _own_status_line(store):
+        yield f"Your own status line in {path} stays; `memem hook statusline` prints memem's."
+
+
+def _program(settings: Settings) -> str:
+    return launch.assignments(launch.locations(settings)) + shlex.quote(launch.program(settings))
 
 
 def _events(settings: Settings) -> dict[str, list[Data]]:
@@ -56,7 +96,7 @@ def _events(settings: Settings) -> dict[str, list[Data]]:
 
 
 def _slash_command(settings: Settings, source: Path) -> str:
-    program = launch.assignments(launch.locations(settings)) + shlex.quote(launch.program(settings))
+    program = _program(settings)
     _, header, body = source.read_text(encoding="utf-8").split("---\n", 2)
     header = re.sub(
         r"(?<=allowed-tools: )Bash\(memem(.*)",
@@ -102,5 +142,6 @@ CLIENT = Client(
     history=claude.READER.history,
     advice="Start a new Claude Code session; /memem:status shows how memory is doing there.",
     obstacles=_obstacles,
+    remarks=_remarks,
     plugin=_plugin,
 )

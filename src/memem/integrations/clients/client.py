@@ -32,6 +32,8 @@ class Client:
     """Its transcripts, where they are known to have the session ids that its hooks are given."""
     obstacles: Callable[[Settings], Iterable[Obstacle]] = lambda settings: ()
     """What in the client's own settings keeps memem from working there."""
+    remarks: Callable[[Store], Iterable[str]] = lambda store: ()
+    """What else the user should know about its set-up. The plan and `doctor` both say it."""
     plugin: Callable[[Settings], str] = lambda settings: ""
     """The name of memem's plugin, where the client has it enabled."""
 

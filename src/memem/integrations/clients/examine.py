@@ -12,6 +12,7 @@ from memem.context.session import record_path
 from memem.errors import MememError
 from memem.integrations.checks import Check
 from memem.integrations.clients import CLIENTS, launch, probes
+from memem.integrations.clients.claude_parts import Permissions, StatusLine
 from memem.integrations.clients.client import Client
 from memem.integrations.clients.parts import (
     Hooks,
@@ -116,10 +117,13 @@ def _differences(plan: Plan) -> Iterator[Check]:
     for change in plan.changes:
         if isinstance(change.parts[0], RulesBlock):
             detail = f"{change.path} has no memory block that is kept fresh."
+        elif all(isinstance(part, Permissions | StatusLine) for part in change.changing):
+            detail = f"{change.path} lacks memem's {' and '.join(change.what)}."
         else:
             detail = f"{change.path} is not set up for this version, program and vault."
         yield Check(plan.client.name, "warning", detail, _remedy(plan.client))
         return
+    yield from (Check(plan.client.name, "ok", remark) for remark in plan.remarks)
 
 
 def _outcome(client: Client, what: str, problem: str, success: str) -> Check:

@@ -69,7 +69,7 @@ class Entry(Part):
 
     def add(self, text: str | None) -> str | None:
         data = self.beside | document.load(self.syntax, text or "")
-        self.enter(_made(data, self.key, self.empty))
+        self.enter(made(data, self.key, self.empty))
         return document.rewrite(self.syntax, text or "", data)
 
     def remove(self, text: str | None) -> str | None:
@@ -150,7 +150,7 @@ class Hooks(Entry):
 
     def enter(self, section: Any) -> None:
         for event in self.events:
-            _made(section, event, list)
+            made(section, event, list)
         self._replace(section, self.events)
 
     def leave(self, section: Any) -> None:
@@ -220,7 +220,8 @@ def hook_commands(section: object) -> list[tuple[str, str]]:
     ]
 
 
-def _made(parent: Data, key: str, kind: type) -> Any:
+def made(parent: Data, key: str, kind: type) -> Any:
+    """The list or set of keys under this key, which is added if it is missing."""
     if parent.get(key) is None:
         parent[key] = kind()
     if not isinstance(parent[key], kind):

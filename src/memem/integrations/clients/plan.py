@@ -21,10 +21,12 @@ class Change:
     parts: list[Part]
     before: str | None
     after: str | None
+    changing: list[Part]
+    """Those of the parts that make the difference."""
 
     @property
     def what(self) -> list[str]:
-        return list(dict.fromkeys(part.what for part in self.parts))
+        return list(dict.fromkeys(part.what for part in self.changing))
 
     @property
     def diff(self) -> str:
@@ -46,17 +48,21 @@ class Plan:
     """Files that are left alone, each with a sentence on why."""
     present: list[Part] = field(default_factory=list)
     """What of ours the client's files hold already."""
+    remarks: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
             "client": self.client.name,
             "changes": self.changes,
+            "remarks": self.remarks,
             "problems": list(self.refusals.values()),
         }
 
 
 def plan_install(store: Store, client: Client) -> Plan:
-    return _plan(store, Plan(client, installing=True))
+    plan = _plan(store, Plan(client, installing=True))
+    plan.remarks += () if plan.refusals else client.remarks(store)
+    return plan
 
 
 def plan_uninstall(store: Store, client: Client) -> Plan:
@@ -89,14 +95,17 @@ def _plan(store: Store, plan: Plan) -> Plan:
         try:
             after = before = read_text(path)
             plan.present += [part for part in parts if part.remove(before) != before]
+            changing = [part for part in parts if part in plan.present]
             if plan.installing:
+                changing = []
                 for part in parts:
-                    after = part.add(after)
+                    after, earlier = part.add(after), after
+                    changing += [part] if after != earlier else []
                 _removed(parts, after)  # what could not be taken out again is not put in
             elif (after := _removed(parts, before)) != before:
                 after = receipts.restored(store.settings, plan.client.name, path, after)
             if after != before or (plan.installing and not parts[0].is_intact()):
-                plan.changes.append(Change(path, parts, before, after))
+                plan.changes.append(Change(path, parts, before, after, changing or parts))
                 if before is not None and not os.access(path, os.W_OK):
                     plan.refusals[path] = (
                         f"{path} is read-only, so it was left alone; make it writable, or make "

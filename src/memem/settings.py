@@ -49,6 +49,7 @@ class Settings:
     rules_tokens: int = 300
     episode_index: int = 4
     slice_tokens: int = 1150
+    show_activity: bool = True
     hook_disable: bool = False
     dream_auto: bool = True
 

@@ -72,6 +72,7 @@ class Store:
         When a person edits one of the files meanwhile, `stage` runs again on what they saved. So
         it must have no other effect, and must not call `commit` itself.
         """
+        from memem import news
         from memem.vault import writer
 
         with self._mutex, writer.locked(self.settings, self.root) as journal:
@@ -87,8 +88,11 @@ class Store:
                         raise
                     refresh = True
             self._last_write = (operation.id, journal.head())
-            if paths := [path for path, _, _ in changes.staged()]:
-                self.read(lambda: self.index.update(paths), refresh=False)
+            if old := {path: before for path, before, _ in changes.staged()}:
+                self.read(lambda: self.index.update(old), refresh=False)
+                self.read(
+                    lambda: news.record(self.settings, self.index, operation, old), refresh=False
+                )
             return result
 
     def has_unfinished_write(self) -> bool:

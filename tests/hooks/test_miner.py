@@ -274,6 +274,6 @@ def test_a_dead_model_gives_one_warning(shop, settings, monkeypatch):
             Session(shop, transcript).fire("SessionEnd")
             settle()
             notices.append(Session(shop).reply("session-start").get("systemMessage"))
-    assert len(list(filter(None, notices))) == 1
+    assert sum("memem: The model" in notice for notice in notices) == 1
     assert "fault" in Session(shop).reply("statusline")
     assert knows("olives")

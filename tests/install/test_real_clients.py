@@ -149,6 +149,7 @@ def test_lessons_pass_between_codex_and_claude_code(assistants, cli, memory):
         assert note in asked.text
         assert note not in assistants.server.requests[0].text
     assert "resets on Mondays" in asked.text
+    assert "memem: loaded" not in asked.text
     assert any("memory_search" in tool for tool in asked.tools)
 
     checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
@@ -167,6 +168,7 @@ def test_gemini_is_told_and_captured(assistants, cli, memory):
     prompt = "Remember that deploys freeze on Fridays."
     asked = assistants.session("gemini", prompt, calls=calls, options=options)
     assert "integer cents" in asked.text
+    assert "memem: loaded" not in asked.text
     assert "set by law" in asked.tool_results[0]
     assert "Preheat for an hour" in asked.tool_results[1]
     assert any("memory_search" in tool for tool in asked.tools)

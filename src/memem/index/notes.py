@@ -178,6 +178,18 @@ class NoteIndex:
         among = "id IN (SELECT value FROM json_each(?)) AND +area = 'memories'"
         return list(self.load(among, [json.dumps(ids)]).values()) if ids else []
 
+    def active_among(self, ids: Sequence[str], area: str) -> set[str]:
+        """Those of the ids that are active notes in this area. No note is loaded for it."""
+        rows = self.db.execute(
+            """SELECT id FROM notes WHERE id IN (SELECT value FROM json_each(?))
+            AND +area = ? AND +status = 'active' AND +type != 'episode'""",
+            (json.dumps(ids), area),
+        )
+        return {note_id for (note_id,) in rows}
+
+    def in_files(self, paths: Iterable[Path]) -> list[Note]:
+        return [n for path in paths for n in self.load("file = ?", [os.fsencode(path)]).values()]
+
     def with_facet(self, kind: str, value: str, where: Filter) -> list[Note]:
         """Notes with this `tag`, `path`, `error`, `link`, `related` id or `evidence` message."""
         condition, values = self.condition(where)

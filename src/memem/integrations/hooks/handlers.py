@@ -1,6 +1,7 @@
 """What each event leads to, and what becomes of a fault on the way."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 
 from memem import faults
@@ -15,7 +16,7 @@ _FAULT, _CALL_FAULT = "hook", "hook-call"
 
 
 def handle(call: Call, event: Event) -> Reply:
-    settings, context, has_failed = Settings.defaults(), "", False
+    settings, context, activity, has_failed = Settings.defaults(), "", "", False
     try:
         settings = _settings(settings)
         if call.name == "statusline":
@@ -31,7 +32,9 @@ def handle(call: Call, event: Event) -> Reply:
             _note_disabled(settings, event)
             return Reply()
         if event.name and call.payload is not None:
-            context = _context(settings, event, call.client)
+            context, describe = _answer(settings, event, call.client)
+            if describe and settings.show_activity and _is_watched(settings, call.client):
+                activity = describe()
     except Exception as error:
         message, has_failed = faults.record_error(settings, _FAULT, error), True
         if call.name == "statusline":
@@ -45,7 +48,8 @@ def handle(call: Call, event: Event) -> Reply:
     unseen = faults.take_unseen(settings) if _is_watched(settings, call.client) else []
     for kind in () if has_failed else (_FAULT, _CALL_FAULT):
         faults.clear(settings, kind)
-    return Reply(context, "\n".join(dict.fromkeys(f"memem: {fault.message}" for fault in unseen)))
+    lines = dict.fromkeys([activity, *(f"memem: {fault.message}" for fault in unseen)])
+    return Reply(context, "\n".join(filter(None, lines)))
 
 
 def _settings(defaults: Settings) -> Settings:
@@ -54,12 +58,13 @@ def _settings(defaults: Settings) -> Settings:
     return replace(defaults, hook_disable=True) if is_off else Settings.load()
 
 
-def _context(settings: Settings, event: Event, client: str) -> str:
+def _answer(settings: Settings, event: Event, client: str) -> tuple[str, Callable[[], str] | None]:
+    """What the model is told, and a way to the person's line, whose failure must not lose that."""
     folder = event.folder(settings.environ)
     if event.name in QUEUEING:
         if queue.add(settings, event, folder):
             queue.start_miner(settings, folder)
-        return ""
+        return "", None
 
     from memem.context.told_by_claude import leave_out_auto_memory
     from memem.integrations.hooks.telling import Teller
@@ -68,8 +73,10 @@ def _context(settings: Settings, event: Event, client: str) -> str:
     if client == "claude":
         leave_out_auto_memory(teller.store)
     if event.name not in _SHOWING:
-        return teller.command_failed() if event.name == "tool-failure" else teller.file_opened()
-    return teller.prompt() if event.name == "prompt" else teller.session_start()
+        has_failed = event.name == "tool-failure"
+        return teller.command_failed() if has_failed else teller.file_opened(), None
+    context = teller.prompt() if event.name == "prompt" else teller.session_start()
+    return context, None if event.agent else teller.activity
 
 
 def _note_disabled(settings: Settings, event: Event) -> None:

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memem.context.layout import LATER_SHARE, Briefing, listing
 from memem.context.point_of_action import fixes_for, notes_about, top_of
@@ -16,6 +18,9 @@ from memem.store import Store
 from memem.transcripts.machine_prompts import is_machine_prompt
 from memem.upkeep.stale_marks import with_fresh_marks
 from memem.vault.note import Note
+
+if TYPE_CHECKING:
+    from memem.news import News
 
 MOST_NOTES = 4
 # A session may open with a few errands before it comes to its subject.
@@ -32,6 +37,8 @@ class Teller:
         self.store.index.impatient = True
         self._top = top_of(self.store)
         self._started = time.perf_counter()
+        self._loaded = self._recalled = Briefing()
+        self._has_read = self._is_behind = False
 
     def session_start(self) -> str:
         self._note_session()
@@ -68,8 +75,8 @@ class Teller:
                 self.store, lambda: self.store.read(ask), lambda found: found.briefing.notes
             )
         except BehindError:
-            queue.start_miner(self.settings, self.store.cwd)
-            return ""
+            return self._catch_up()
+        self._recalled, self._has_read = briefing, True
         if is_real and bars is FIRST:
             self.record.note(opening=opening + "x" * (_OPENING_PROMPTS if briefing.quoted else 1))
         self._claim(briefing)
@@ -88,6 +95,31 @@ class Teller:
     def command_failed(self) -> str:
         notes = self._as_cached(lambda: fixes_for(self.store, self.event.error))
         return self._tell("This error was seen before", notes, "hook_error", "")
+
+    def activity(self) -> str:
+        """For the person, after a start or a prompt. The news in it is then used up."""
+        from memem.integrations.hooks.activity import Activity
+
+        is_new = self.event.source not in ("resume", "fork", "compact")
+        return Activity(self._loaded, self._recalled, is_new, self._news()).line()
+
+    def _news(self) -> "News":
+        from memem import news
+
+        store = self.store
+        with suppress(BehindError):
+            scope = () if self._is_behind else store.read(store.project, refresh=False).scope
+            if unseen := news.unseen(self.settings, scope):
+                store.read(lambda: None, refresh=not self._has_read)
+                taken = news.take(unseen)
+                return store.read(lambda: news.look_up(store.index, taken), refresh=False)
+        return news.News()
+
+    def _catch_up(self) -> str:
+        """The index has too much to read for a hook, which says nothing meanwhile."""
+        self._is_behind = True
+        queue.start_miner(self.settings, self.store.cwd)
+        return ""
 
     def _as_cached(self, question: Callable[[], list[Note]]) -> list[Note]:
         """Tools run too often to list the vault each time. What is told is checked, though."""
@@ -112,8 +144,8 @@ class Teller:
             )
         except BehindError:
             self.record.note(briefing="owed")
-            queue.start_miner(self.settings, self.store.cwd)
-            return ""
+            return self._catch_up()
+        self._loaded, self._has_read = briefing, True
         self.record.note(briefing="given")
         self._claim(briefing)
         return self._logged(briefing, "hook_session_start", "")

@@ -11,7 +11,7 @@ def facts(note: Note) -> str:
     """`a1b2c3d4 · decision · shop · 2026-01-02`, and whatever calls for caution."""
     parts = [note.short_id, note.type, note.project, note.date]
     parts += ["team"] if note.team else []
-    parts += [] if note.active else [note.status]
+    parts += note.standing
     parts += [f"stale: {note.stale_reason}"] if note.stale else []
     return one_line(" · ".join(filter(None, parts)))
 
@@ -33,6 +33,7 @@ def print_whole(note: Note) -> None:
         "paths": ", ".join(note.paths),
         "tags": ", ".join(note.tags),
         "replaced by": note.replaced_by,
+        "branch": note.branch,
         "session": note.source_session,
         "file": note.path,
     }
@@ -50,5 +51,5 @@ def print_rows(notes: Iterable[Note]) -> None:
 
 
 def _marks(note: Note) -> str:
-    marks = {"team": note.team, "stale": note.stale, note.status: not note.active}
+    marks = {"team": note.team, "stale": note.stale} | dict.fromkeys(note.standing, True)
     return "".join(f" ({mark})" for mark, applies in marks.items() if applies)

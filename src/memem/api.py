@@ -171,6 +171,7 @@ class Memem:
     ) -> "list[Hit]":
         """The best memories for a query, preferring this project's. `project` hides others'."""
         from memem.recall.memories import recall
+        from memem.upkeep.merges import mark_merged
 
         _check_search(query, limit)
         started = time.perf_counter()
@@ -181,6 +182,8 @@ class Memem:
             return recall(self.store, query, where, limit=limit, paths=paths), where
 
         hits, where = self.store.read(ask)
+        if mark_merged(self.store):
+            hits, where = self.store.read(ask)
         scope = scope_of(where, limit, paths)
         self._log("recall", query, [hit.id for hit in hits], started, session, scope)
         return hits
@@ -255,6 +258,7 @@ class Memem:
         """
         from memem.mining.pipeline import mine, preview
         from memem.transcripts.catalog import find_files, find_history
+        from memem.upkeep.merges import settle_merges
         from memem.upkeep.pages import refresh_as_part_of
 
         if paths is None:
@@ -273,6 +277,7 @@ class Memem:
             everything=everything,
             approve=approve,
         )
+        settle_merges(self.store)
         refresh_as_part_of(self.store, report.operation)
         return report
 

@@ -113,6 +113,7 @@ class Store:
             self.index.cache.close()
 
     def _prepare(self, *, refresh: bool) -> None:
+        self.index.branch = self.checkout.branch() if self.checkout else ""
         if refresh:
             if self.index.is_cold():
                 mark_present(self.settings, self.root)

@@ -11,9 +11,9 @@ from pathlib import Path
 class Transcript:
     """`Transcript(repo).user("…").assistant("…").path`, where `mine --all` looks by default."""
 
-    def __init__(self, cwd, session=None, start=None, folder=None):
+    def __init__(self, cwd, session=None, start=None, folder=None, branch=None):
         self.cwd, self.session = str(cwd), session or str(uuid.uuid4())
-        self.time = start
+        self.time, self.branch = start, branch
         slug = re.sub(r"[^A-Za-z0-9]", "-", self.cwd)
         folder = folder or Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / slug
         self.path = folder / f"{self.session}.jsonl"
@@ -33,6 +33,7 @@ class Transcript:
             "isSidechain": False,
             "entrypoint": "cli",
         } | fields
+        record |= {"gitBranch": self.branch} if self.branch else {}
         self.last = record["uuid"]
         return json.dumps(record, ensure_ascii=False) + "\n"
 

@@ -65,7 +65,7 @@ def _session_context(store: Store, shared: bool, without_session: str) -> Briefi
     for profile in bullets:
         layout.fill(settings.profile_tokens, profile)
     budget = settings.working_memory_tokens - FRAME_TOKENS
-    for note in store.index.with_facet("pinned", "true", Filter(projects=scope)):
+    for note in store.index.with_facet("pinned", "true", Filter(projects=scope, in_force=True)):
         budget -= layout.add(_heading(note), Entry(note=note), budget)
     layout.fill(settings.rules_tokens, {RULES: rules})
     budget = layout.fill(budget, {_LAST: past.last()})

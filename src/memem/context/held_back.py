@@ -2,6 +2,7 @@
 
 An episode keeps its words when a note is deleted, edited, retired or purged. They are held back
 from passages, hand-offs and titles alike, with whatever repeats them, or no correction would hold.
+So is a sentence that names an end which has passed, whether or not it gave a note.
 """
 
 from collections.abc import Set
@@ -12,6 +13,7 @@ from memem.index.passages.keys import keys_of, weight
 from memem.index.passages.queries import Passage, Withdrawn
 from memem.projects.registry import Project
 from memem.store import Store
+from memem.text.ends import has_ended
 from memem.vault.forgotten import read_forgotten, unquoted_hash
 from memem.vault.note import Note
 
@@ -32,7 +34,9 @@ class HeldBack:
     def __init__(self, store: Store, project: Project) -> None:
         self._forgotten = read_forgotten(store.root)
         self._with_key: dict[str, list[_Statement]] = {}
-        for source in queries.withdrawn(store.index.db, project.names, project.scope):
+        for source in queries.withdrawn(
+            store.index.db, project.names, project.scope, store.index.branch
+        ):
             for line in source.keys.split("\n"):
                 statement = _Statement(frozenset(line.split()), source)
                 for key in statement.keys:
@@ -57,7 +61,7 @@ class HeldBack:
                 or (source.is_forgotten and _repeats(statement.keys, keys, _MOST, _LEAST_WEIGHT))
             ):
                 return True
-        return self._forgotten.holds_wording(text)
+        return self._forgotten.holds_wording(text) or has_ended(text, passage.time)
 
     def covers_line(self, text: str, episode: Note) -> bool:
         """For an episode's title, or a line of its summary."""
@@ -76,7 +80,7 @@ class HeldBack:
                 or _repeats(statement.keys, keys, _ELSEWHERE, _LEAST_WEIGHT)
             ):
                 return True
-        return self._forgotten.holds_wording(text)
+        return self._forgotten.holds_wording(text) or has_ended(text, episode.updated)
 
     def _sharing(self, keys: Set[str]) -> set[_Statement]:
         return {statement for key in keys for statement in self._with_key.get(key, ())}

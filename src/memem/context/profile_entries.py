@@ -23,7 +23,10 @@ def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[
             entry = Entry(render.quote(bullet.text).replace("  >", "- >", 1))
             written.append((entry, bullet.section not in _FACT_SECTIONS))
         elif (note := store.index.named(bullet.source)) and (
-            note.active and note.id not in untold and note.project.casefold() in in_scope
+            note.active
+            and not note.suspended_by
+            and note.id not in untold
+            and note.project.casefold() in in_scope
         ):
             mined.append((note, bullet))
     mined.sort(key=lambda pair: pair[0].created, reverse=True)

@@ -51,7 +51,7 @@ def label(note: Note, *, project: bool = False) -> str:
     """`[a1b2c3d4] 2026-01-02 decision`, and whatever calls for caution."""
     marks = [f"project {note.project}"] if project else []
     marks += ["the team's"] if note.team else []
-    marks += [] if note.active else [note.status]
+    marks += note.standing
     marks += [f"stale: {note.stale_reason}"] if note.stale else []
     line = f"[{note.short_id}] {note.date} {note.type}" + (
         f" ({'; '.join(marks)})" if marks else ""

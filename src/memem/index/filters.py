@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from memem import clock
 
 UNTOLD = "SELECT value FROM facets WHERE kind = 'untold'"
+# Conditions on `notes`. The first takes today's date, and the second the branch that we are on.
+UNEXPIRED = "(expires = '' OR expires >= ?)"
+HOLDS_HERE = "(unmerged IN ('', ?) OR id IN (SELECT id FROM merged))"
+SUSPENDED = f"""SELECT value, id FROM facets CROSS JOIN notes USING (number) WHERE kind = 'suspends'
+    AND area = 'memories' AND status = 'active' AND NOT shadowed AND {UNEXPIRED} AND {HOLDS_HERE}"""
+"""The id of each note that another stands in for, and that other's. It takes both values."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,12 +29,16 @@ class Filter:
     as_of: str = ""
     """What was believed at this stamp, including notes that have been superseded since."""
     superseded: bool = False
-    """Also notes that are superseded, solved or deprecated."""
+    """Also notes that are superseded, solved, deprecated or expired."""
+    in_force: bool = False
+    """No note that another stands in for, until some day or on this branch."""
     told: bool = False
-    """Only what may be told unasked: no note that waits in review because of a later one."""
+    """Only what may be told unasked: in force, and not in review because of a later note."""
 
 
-def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[object]]:
+def to_sql(
+    where: Filter, checkout: str, team_project: str, branch: str
+) -> tuple[str, list[object]]:
     """A condition on the `notes` table.
 
     The author of a team note sees it once: their own copy, until the team changes the shared one.
@@ -72,6 +82,8 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
         )
     if where.told:
         require(f"id NOT IN ({UNTOLD})")
+    if where.told or where.in_force:
+        require(f"id NOT IN (SELECT value FROM ({SUSPENDED}))", clock.today(), branch)
     if where.tag:
         require(facet.format("value = ?"), "tag", where.tag.lstrip("#").casefold())
     if where.path:
@@ -86,6 +98,7 @@ def to_sql(where: Filter, checkout: str, team_project: str) -> tuple[str, list[o
     if where.as_of:
         began, ended = map(clock.moment_sql, ("valid_at", "invalid_at"))
         require(f"{began} <= ? AND (status = 'active' OR {ended} > ?)", where.as_of, where.as_of)
+        require(UNEXPIRED, clock.day(where.as_of))
     elif not where.superseded:
-        require("status = 'active'")
+        require(f"status = 'active' AND {UNEXPIRED}", clock.today())
     return " AND ".join(conditions), values

@@ -114,6 +114,8 @@ def _entry(
     if "\ufffd" in text and area != EPISODES:
         problem = "some of its text is not UTF-8; save it as UTF-8"
     row |= {key: getattr(note, key) for key in _COLUMNS}
+    row["status"] = "active" if note.status == "expired" else note.status
+    row["unmerged"] = note.branch if note.unmerged else ""
     row["as_shared"] = bool(checkout) and is_as_shared(document, note)
     row |= {"area": area, "session": note.source_session, "problem": problem}
     row["worth"] = _worth(note)
@@ -133,6 +135,7 @@ _COLUMNS = (
     "created",
     "valid_at",
     "invalid_at",
+    "expires",
     "as_written",
 )
 
@@ -180,6 +183,7 @@ def _with_contents(row: dict[str, Any], note: Note, facets: Facets, *, searchabl
         "pinned": ["true"] if note.pinned else [],
         "path": note.paths,
         "error": note.errors,
+        "suspends": () if row["checkout"] else note.suspends,
         "link": [name.casefold() for name in note.links],
         "related": [related[:8] for related in note.related],
         "evidence": [message for _, message in note.evidence],

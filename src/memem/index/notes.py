@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from memem import clock
 from memem.errors import MememError
 from memem.index import schema
 from memem.index.database import CacheDatabase
-from memem.index.filters import UNTOLD, Filter, to_sql
+from memem.index.filters import SUSPENDED, UNTOLD, Filter, to_sql
 from memem.index.scan import Listing, listing_signature, scan
 from memem.settings import Settings
 from memem.text.globs import matches
@@ -53,6 +54,8 @@ class NoteIndex:
         self._team = ""
         self.team_project = ""
         """The project that the checkout's team notes belong to, whatever they say themselves."""
+        self.branch = ""
+        """The branch that is checked out."""
         self.impatient = False
         """For hooks: raise `BehindError` instead of a long catch-up, and hardly wait for a lock."""
         self.reader_has: tuple[str, ...] = ()
@@ -101,7 +104,7 @@ class NoteIndex:
         """SQL on the `notes` table for a filter, and its values."""
         if where.path:
             self.db.create_function("covers", 2, matches, deterministic=True)
-        condition, values = to_sql(where, self._team if team else "", self.team_project)
+        condition, values = to_sql(where, self._team if team else "", self.team_project, self.branch)
         if where.told and self.reader_has:
             return f"{condition} AND id NOT IN ({_MIRRORED})", [
                 *values,
@@ -246,6 +249,19 @@ class NoteIndex:
             db.executemany("INSERT OR REPLACE INTO stale VALUES (?, ?)", reasons.items())
             db.execute("DELETE FROM stale WHERE reason = ''")
 
+    def trunk_mark(self, repository: str) -> str | None:
+        """Where its main line stood at the last `set_merged`."""
+        rows = self.db.execute(
+            "SELECT mark FROM trunks WHERE repository = ?", [printable(repository)]
+        )
+        return next((str(mark) for (mark,) in rows.fetchall()), None)
+
+    def set_merged(self, ids: Iterable[str], repository: str, mark: str) -> None:
+        """Cache that these notes' branches have been merged."""
+        with self.cache.writing() as db:
+            db.executemany("INSERT OR IGNORE INTO merged VALUES (?)", [(each,) for each in ids])
+            db.execute("INSERT OR REPLACE INTO trunks VALUES (?, ?)", (printable(repository), mark))
+
     def followed_paths(self) -> dict[str, tuple[str, ...]]:
         """By id, the new paths of files that were renamed. They count among a note's `paths`."""
         rows = self.db.execute("SELECT id, paths FROM followed")
@@ -269,20 +285,32 @@ class NoteIndex:
         """The notes that meet a condition on the `notes` table, by number, newest first."""
         order = "ORDER BY created DESC, id"
         rows = self.db.execute(
-            f"""SELECT number, file, checkout, record, reason
-            FROM (SELECT * FROM notes WHERE {condition} {order} LIMIT ?)
+            f"""SELECT number, file, checkout, record, reason,
+                unmerged != '' AND id NOT IN (SELECT id FROM merged),
+                (SELECT later.id FROM ({SUSPENDED}) AS later WHERE value = chosen.id)
+            FROM (SELECT * FROM notes WHERE {condition} {order} LIMIT ?) AS chosen
             JOIN records USING (number) LEFT JOIN stale USING (id) {order}""",
-            (*values, -1 if limit is None else limit),
+            (clock.today(), self.branch, *values, -1 if limit is None else limit),
         )
         return {number: self._note(*row) for number, *row in rows}
 
-    def _note(self, file: bytes, checkout: str, record: str, reason: str | None) -> Note:
+    def _note(
+        self,
+        file: bytes,
+        checkout: str,
+        record: str,
+        reason: str | None,
+        unmerged: int,
+        later: str | None,
+    ) -> Note:
         try:
             stored = json.loads(record)
         except (ValueError, TypeError) as error:
             raise sqlite3.DatabaseError("a cached note is damaged") from error
         fields: dict[str, Any] = {"title": "", "body": ""}
         fields |= {key: _frozen(value) for key, value in stored.items()}
+        fields |= {"unmerged": bool(unmerged), "suspended_by": later or ""}
+        fields["elsewhere"] = bool(unmerged) and fields["branch"] != self.branch
         if checkout:
             # Other people's text: it belongs to this checkout, and links to nothing of ours.
             fields |= {"team": True, "project": self.team_project, "protected": True}

@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 15
+VERSION = 17
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -19,6 +19,8 @@ CREATE TABLE notes (
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
     digest INT, length INT,  -- of a searchable note: a hash of its text, and its number of terms
     created TEXT, valid_at TEXT, invalid_at TEXT,
+    expires TEXT DEFAULT '',  -- `status` stays active, since a note expires with no change to it
+    unmerged TEXT DEFAULT '',  -- the only branch on which it holds
     worth REAL,  -- in days: when it was made, and more for its importance
     authority INT, as_written INT  -- its text is still memem's own
 );
@@ -27,16 +29,22 @@ CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);
 CREATE INDEX by_type ON notes (  -- all that a briefing needs to choose and count its notes
-    type, area, status, authority, project, worth DESC, id, checkout, shadowed, length
+    type, area, status, authority, project, worth DESC, id, checkout, shadowed, length, expires
 );
 CREATE INDEX by_checkout ON notes (checkout, id) WHERE checkout != '';
 CREATE INDEX retired ON notes (invalid_at) WHERE status != 'active';
+CREATE INDEX expiring ON notes (expires) WHERE expires != '';
+CREATE INDEX on_branch ON notes (unmerged) WHERE unmerged != '';
 CREATE INDEX twins ON notes (file) WHERE shadowed;
 CREATE TABLE records (number INTEGER PRIMARY KEY, record TEXT);
 CREATE TABLE facets (number INT, kind TEXT, value TEXT, PRIMARY KEY (kind, value, number))
     WITHOUT ROWID;
 CREATE INDEX by_note ON facets (number);
 CREATE TABLE stale (id TEXT PRIMARY KEY, reason TEXT);
+CREATE TABLE merged (  -- notes whose branch is merged, though their files may not say so yet
+    id TEXT PRIMARY KEY
+);
+CREATE TABLE trunks (repository TEXT PRIMARY KEY, mark TEXT);
 CREATE TABLE followed (id TEXT PRIMARY KEY, paths TEXT);
 CREATE TABLE hubs (project TEXT PRIMARY KEY, mark TEXT);
 CREATE TABLE episodes (  -- unlike its row in `notes`, this outlasts a change of the file

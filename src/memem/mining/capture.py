@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
+from memem import clock
 from memem.errors import MememError
 from memem.index.episodes import already_captured, captured_position, episodes_of
 from memem.mining.citations import Citations
@@ -15,7 +16,7 @@ from memem.mining.exclusion import Exclusions
 from memem.mining.parts import PART_CHARACTERS, Parts
 from memem.mining.rewinds import rewind
 from memem.mining.takeover import Takeover, from_offset
-from memem.projects.git import find_checkout
+from memem.projects.git import Checkout, branch_name, find_checkout
 from memem.projects.registry import Project
 from memem.recall.log import log_citation
 from memem.store import Store
@@ -30,8 +31,11 @@ from memem.vault.journal import Operation
 MAX_MESSAGE_CHARACTERS = 200_000
 _BATCH_CHARACTERS = 5 * PART_CHARACTERS
 _LOOKED_UP_AT_ONCE = 200
+_JUST_SAID_DAYS = 5 / 1440
 # How memem 2.9's calls to a model began. They left transcripts, which hold no new conversation.
 OLD_PROMPT_MARKERS = ("=== BEGIN CONVERSATION ===", "Below is a coding conversation")
+
+_redacted = lru_cache(maxsize=16)(redact)
 
 
 @dataclass
@@ -127,11 +131,20 @@ def _batches(
         elif forgotten.covers(message) or exclusions.hides(message):
             batch.is_abridged = True
         elif text := _storable(message, top):
-            batch.messages.append(replace(message, text=forgotten.conceal(text)))
+            branch = branch_name(forgotten.conceal(_branch_of(message, session, checkout)))
+            batch.messages.append(replace(message, text=forgotten.conceal(text), branch=branch))
             batch.is_abridged |= text.count(PRIVATE) > message.text.count(PRIVATE)
             size += len(text) + 100
     batch.is_last = True
     yield batch
+
+
+def _branch_of(message: Message, session: Session, checkout: Checkout | None) -> str:
+    """Where the client records none, what was just said was said on the branch that is out."""
+    if recorded := message.branch or session.branch:
+        return _redacted(recorded)
+    is_fresh = message.time and clock.days_since(message.time) < _JUST_SAID_DAYS
+    return _redacted(checkout.branch()) if checkout and is_fresh else ""
 
 
 def _looked_up(

@@ -204,7 +204,11 @@ def _was_read_before(identities: Identities, candidate: Candidate) -> bool:
 def _is_dead(store: Store, episode: Episode, hashes: frozenset[str], restated_at: str) -> bool:
     """Whether these words gave a note that was deleted, or retired and not restated since."""
     notes = _given_for(store, episode, hashes)
-    alive = (note.active or restated_at > note.invalid_at for found in notes for note in found)
+    alive = (
+        note.status in ("active", "expired") or restated_at > note.invalid_at
+        for found in notes
+        for note in found
+    )
     return bool(notes) and not any(alive)
 
 

@@ -21,6 +21,7 @@ from memem import clock
 from memem.index.filters import Filter
 from memem.notes.candidate import Candidate
 from memem.notes.naming import free_path, new_id
+from memem.notes.reach import Merges, Reach, end_of, is_about_code
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.markdown import defuse, quote, wikilink
@@ -59,6 +60,8 @@ class Origin:
     commit: str = ""
     time: str = ""
     speaker: str = ""
+    reach: Reach | None = None
+    """For words that nobody has just said, so that it cannot be read from them."""
 
 
 def proposal_hash(kind: str, targets: Iterable[str]) -> str:
@@ -71,6 +74,7 @@ class Notebook:
         self.store, self.changes, self.origin = store, changes, origin
         self._touched: dict[Path, Note] = {}
         self._proposal_hashes: dict[Path, str] = {}
+        self._merges = Merges(store)
         self._messages = {m.id: m for m in origin.episode.messages} if origin.episode else {}
 
     def message_of(self, candidate: Candidate) -> Message | None:
@@ -88,6 +92,21 @@ class Notebook:
     def project_of(self, candidate: Candidate) -> Project:
         is_general = candidate.general and candidate.type == "preference"
         return Project(GLOBAL) if is_general else self.origin.project
+
+    def reach_of(self, candidate: Candidate) -> Reach:
+        if self.origin.reach:
+            return self.origin.reach
+        said_at, project = self.time_of(candidate), self.project_of(candidate)
+        branch = "" if project.name == GLOBAL else self._branch_of(candidate)
+        is_bound = bool(branch) and is_about_code(candidate, self.speaker_of(candidate))
+        unmerged = is_bound and self._merges.is_merged(project, branch, said_at) is False
+        return Reach(end_of(candidate, said_at), branch, unmerged)
+
+    def reach_now(self, note: Note) -> Reach:
+        """Its branch may have been merged since its file was written."""
+        project = self._project_named(note) if note.unmerged else None
+        is_merged = project and self._merges.is_merged(project, note.branch, note.created)
+        return Reach.of(note)._replace(unmerged=note.unmerged and not is_merged)
 
     def current(self, note: Note) -> Note:
         """The note as its file is now, with what this notebook has staged."""
@@ -154,7 +173,8 @@ class Notebook:
         body = f"Retire {_shown(note)}" + (f"\n\nKeep {_shown(keep)}" if keep else "")
         case = Candidate(title=f"Retire: {shorten(note.title, 100)}", body=body, type=note.type)
         # The proposal is nobody's statement, so it names no session and no speaker.
-        own = Notebook(self.store, self.changes, Origin("dream", self._project_named(note)))
+        origin = Origin("dream", self._project_named(note), reach=Reach())
+        own = Notebook(self.store, self.changes, origin)
         own._touched = self._touched
         reason = f"{reason} {label(keep)}" if keep else reason
         return own.propose(case, "retire", note, reason=reason, keep=keep, untold=untold)
@@ -171,6 +191,8 @@ class Notebook:
         if note.protected or len(note.evidence) >= _MOST_EVIDENCE:
             return note
         text = self._with_evidence(self._text(note), candidate)
+        if note.expires and (end := self.reach_of(candidate).expires) > note.expires:
+            text = set_properties(text, {"expires": end})
         if note.said_by == "assistant" and self.speaker_of(candidate) == "user":
             kind = candidate.type if candidate.type in INSTRUCTING else note.type
             text = set_properties(text, {"said_by": "user", "memory_type": kind})
@@ -192,6 +214,8 @@ class Notebook:
             "memory_type": candidate.type,
             "importance": max(note.importance, candidate.importance),
             "commit": self.origin.commit or note.commit,
+            "expires": (self.message_of(candidate) and self.reach_of(candidate).expires)
+            or note.expires,
             "mined_by": note.mined_by and (self.origin.mined_by or note.mined_by),
         }
         profiles.remove_bullet(self.changes, note)
@@ -200,8 +224,17 @@ class Notebook:
         return note
 
     def retire(self, note: Note, successor: Note | None, *, at: str = "") -> Note:
-        """The note keeps its text and gains `invalid_at`. A problem so retired is solved."""
+        """The note keeps its text and gains `invalid_at`. A problem so retired is solved.
+
+        A successor that holds for less time, or only on its branch, suspends it instead.
+        """
         note = self.current(note)
+        if successor and not successor.team:
+            if self.only_suspends(successor, note):
+                self._suspend(successor, (note.id,))
+                return replace(note, suspended_by=successor.id)
+            if note.suspends:
+                self._hand_on(note, successor)
         changed: dict[str, Value] = {"invalid_at": at or clock.now()}
         if successor:
             changed = {
@@ -223,6 +256,10 @@ class Notebook:
         """A person's own words. A checksum that does not fit marks them, as a hand edit does."""
         checksum = parse_document(self._text(note)).text("checksum")
         is_retitled = candidate.body == note.body
+        # The end moves only if the words for it did.
+        if end_of(candidate, note.created) != end_of(replace(candidate, body=note.body), note.created):
+            ends = {"expires": end_of(candidate, clock.now())}
+            self._save(note.path, set_properties(self._text(note), ends))
         note = self.update(note, replace(candidate, importance=note.importance))
         if note.source_type and not is_retitled:
             checksum = note_format.checksum("", note.path)
@@ -237,7 +274,25 @@ class Notebook:
             changed |= {"layer": ""} if parse_document(text).text("layer") == "0" else {}
         return self._save(note.path, set_properties(text, changed))
 
-    def carry_on(self, note: Note, title: str, body: str) -> Note:
+    def only_suspends(self, successor: Note, note: Note) -> bool:
+        """Another wording of the same message takes a note's place, whatever it makes of it."""
+        is_rewording = any(said in note.evidence for said in successor.evidence)
+        return not is_rewording and self.reach_now(successor).falls_short_of(self.reach_now(note))
+
+    def take_in(self, note: Note) -> Note:
+        """Its branch is merged. It goes on suspending only what it does not outlast."""
+        changed: dict[str, Value] = {"unmerged": False, "suspends": ()}
+        before = self.current(note)
+        note = self._save(note.path, set_properties(self._text(note), changed))
+        for earlier in self._suspended_by(before):
+            if earlier.protected:
+                self._suspend(note, (earlier.id,))
+            else:
+                self.retire(earlier, note)
+        self.list_in_profile(note)
+        return self.current(note)
+
+    def carry_on(self, note: Note, title: str, body: str, reach: Reach | None = None) -> Note:
         """A new note for a part of an old one, with that one's date and source."""
         origin = Origin(
             note.source_type or "user",
@@ -247,6 +302,7 @@ class Notebook:
             commit=note.commit,
             time=note.created,
             speaker=note.said_by,
+            reach=reach or Reach.of(note),
         )
         own = Notebook(self.store, self.changes, origin)
         own._touched = self._touched
@@ -264,6 +320,8 @@ class Notebook:
 
     def list_in_profile(self, note: Note, section: str = "") -> None:
         """Lasting preferences, and the project facts that matter, also stand in a profile."""
+        if note.expires or note.unmerged:
+            return
         is_global = note.project == GLOBAL
         if section not in (profiles.USER_SECTIONS if is_global else profiles.PROJECT_SECTIONS):
             if note.type == "preference":
@@ -276,6 +334,29 @@ class Notebook:
         if profile.count("|source]]") < _MOST_BULLETS:
             words = note.body if len(note.body) <= _LONGEST_BULLET else note.title
             profiles.add_bullet(self.changes, note.project, section, words, note.path.stem)
+
+    def _branch_of(self, candidate: Candidate) -> str:
+        if message := self.message_of(candidate):
+            return message.branch
+        is_saved_now = self.origin.source_type == "user" and not self.origin.time
+        is_here = is_saved_now and self.origin.project.name == self.store.project().name
+        return self.store.index.branch if is_here else ""
+
+    def _suspend(self, note: Note, ids: Iterable[str]) -> None:
+        suspends = tuple(dict.fromkeys((*self.current(note).suspends, *ids)))
+        self._save(note.path, set_properties(self._text(note), {"suspends": suspends}))
+
+    def _suspended_by(self, note: Note) -> list[Note]:
+        known = (*self.store.index.with_ids(note.suspends), *self._touched.values())
+        found = {each.path: self.current(each) for each in known if each.id in note.suspends}
+        return [each for each in found.values() if each.active and not each.team]
+
+    def _hand_on(self, note: Note, successor: Note) -> None:
+        """What a note stood in for does not come back just because that note is replaced."""
+        earlier = [each.id for each in self._suspended_by(note) if each.id != successor.id]
+        is_merged = note.unmerged and not self.reach_now(note).unmerged
+        if earlier and (is_merged or successor.expires or successor.unmerged):
+            self._suspend(successor, earlier)
 
     def _waiting(self) -> Iterator[tuple[Note, str]]:
         """Each proposal, with its hash."""
@@ -305,6 +386,7 @@ class Notebook:
             "errors": candidate.errors,
             "importance": candidate.importance,
             "created": self.time_of(candidate),
+            **self.reach_of(candidate)._asdict(),
             "source_type": self.origin.source_type,
             "source_session": self.origin.session,
             "mined_by": self.origin.mined_by,

@@ -14,6 +14,7 @@ from memem.notes.changes import Certainty, Change, change
 from memem.notes.compare import Relation, closes, compare
 from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook
+from memem.notes.reach import Reach
 from memem.notes.subjects import share, subject
 from memem.vault.authority import INSTRUCTING, is_standing_rule
 from memem.vault.note import Note
@@ -97,9 +98,11 @@ class Policy:
         notebook = self.notebook
         near = notebook.neighbours(candidate, _MOST_NEIGHBOURS)
         named = {note.id for note in replaces}
-        others = (note for note in near if note.id not in named)
+        reach = notebook.reach_of(candidate)
+        # What is said for good, or elsewhere, is more than a repeat of a note that is limited.
+        others = (n for n in near if n.id not in named and self._covers(n, reach))
         same = next((note for note in others if compare(candidate, note) is Relation.SAME), None)
-        if same and not replaces:
+        if same and not replaces and not any(same.id in note.suspends for note in near):
             return Reconciled(Outcome.EXISTS, notebook.reinforce(same, candidate))
         changes = self._changes(candidate, [n for n in near if n is not same and n.id not in named])
         outdated = [note for note, found in changes if found.certainty is Certainty.SURE]
@@ -171,6 +174,9 @@ class Policy:
     def update(self, note: Note, candidate: Candidate) -> Reconciled:
         """Give a note better words for the same lesson."""
         current, voice = self.notebook.current(note), self.voice(candidate)
+        is_limited = self.notebook.reach_of(candidate).falls_short_of(Reach.of(current))
+        if is_limited and not _said_together(candidate, current):
+            return self.supersede(candidate, [current])
         if ruling(current, voice, only_adds=True) is Ruling.REVIEW:
             return Reconciled(Outcome.REVIEW, self.notebook.propose(candidate, "update", note))
         return Reconciled(Outcome.UPDATED, self.notebook.update(note, candidate))
@@ -202,13 +208,34 @@ class Policy:
         """Retire a note in favour of another. What else it said goes on as a note of its own."""
         retired = self.notebook.retire(note, successor)
         if remainder := change(successor, note).remainder:
-            self.notebook.carry_on(note, title_from(remainder), remainder)
+            # Once a suspended note is back, it says this itself.
+            reach = Reach.of(successor) if retired.suspended_by else None
+            self.notebook.carry_on(note, title_from(remainder), remainder, reach)
         return retired
 
+    def merged(self, note: Note) -> Note:
+        """A note's branch is merged, so what was allowed there takes effect everywhere."""
+        return self.notebook.take_in(note)
+
     def reaches(self, candidate: Candidate, note: Note) -> bool:
-        """What is said in one project never changes a global note by itself."""
+        """What is said in one project never changes a global note by itself, nor what is said on
+        the main line a note of an unmerged branch."""
+        if note.unmerged and self.notebook.reach_now(note).unmerged:
+            reach = self.notebook.reach_of(candidate)
+            if (
+                reach.branch not in ("", note.branch)
+                and not reach.unmerged
+                and candidate.type not in INSTRUCTING
+            ):
+                return False
         names = {name.casefold() for name in self.notebook.project_of(candidate).names}
         return note.project.casefold() in names
+
+    def _covers(self, note: Note, reach: Reach) -> bool:
+        if note.expires and not reach.expires:
+            return False
+        is_apart = self.notebook.reach_now(note).unmerged and reach.branch not in ("", note.branch)
+        return not is_apart
 
     def _changes(self, candidate: Candidate, near: list[Note]) -> list[tuple[Note, Change]]:
         said_at, found = self.notebook.time_of(candidate), []
@@ -245,6 +272,10 @@ class Policy:
         if not note.active or self.notebook.was_proposed("retire", note):
             return False
         yields = ruling(note, self.voice(candidate)) is Ruling.ALLOWED
+        if self.notebook.only_suspends(later, note):
+            if later.expires:  # the doubt ends by itself
+                return yields and bool(self.notebook.retire(note, later))
+            yields = False
         self.notebook.propose_retiring(note, "it may be replaced by", keep=later, untold=yields)
         return yields
 

@@ -2,11 +2,13 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from memem import files
 from memem.settings import Settings
+
+_TRUNKS = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,32 @@ class Checkout:
     """The top of the main working tree, which all worktrees share."""
     remotes: tuple[str, ...]
     """As `host/path`, `origin` first."""
+    git_dir: Path = field(default=Path(), compare=False)
+    common: Path = field(default=Path(), compare=False)
+    """The git folder that all worktrees share."""
+
+    def branch(self) -> str:
+        """What is checked out now; "" for a detached head."""
+        return branch_name(_text(self.git_dir / "HEAD").partition("ref: refs/heads/")[2])
+
+    def trunks(self) -> tuple[str, ...]:
+        """The names that the main line may have: the remote's default, and the usual ones."""
+        default = _text(self.common / "refs/remotes/origin/HEAD").partition("/origin/")[2].split()
+        return (*default, *_TRUNKS)
+
+    def trunk_mark(self) -> str:
+        """Changes whenever the main line moves."""
+        places = [f"refs/{p}/{name}" for p in ("heads", "remotes/origin") for name in self.trunks()]
+        paths = (self.common / place for place in (*places, "packed-refs", "reftable"))
+        found = (path.stat() for path in paths if path.exists())
+        return " ".join(f"{status.st_ino}:{status.st_mtime_ns}" for status in found)
+
+
+def branch_name(text: str) -> str:
+    """The name, if it is a branch's and safe to show and to store."""
+    name = text.strip()
+    is_plain = re.fullmatch(r"\w[\w./+@#=,-]{0,199}", name) and ".." not in name
+    return name if is_plain and name != "HEAD" else ""
 
 
 def find_checkout(folder: Path, home: Path) -> Checkout | None:
@@ -36,7 +64,7 @@ def find_checkout(folder: Path, home: Path) -> Checkout | None:
             continue
         common = Path(os.path.realpath(git_dir / _text(git_dir / "commondir").strip()))
         main = common.parent if common.name == ".git" else common if git_dir != common else top
-        return Checkout(top, main, _remotes(_text(common / "config")))
+        return Checkout(top, main, _remotes(_text(common / "config")), git_dir, common)
     return None
 
 

@@ -1,6 +1,7 @@
 """Finding memories for a query."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from memem.index.episodes import citation_counts
@@ -28,7 +29,9 @@ def recall(
         loaded = load(tuple(numbers))
         return [_text(loaded[number]) for number in numbers]
 
-    condition, values = store.index.condition(where)
+    condition, values = store.index.condition(
+        replace(where, in_force=not (where.superseded or where.as_of))
+    )
     with snapshot(store.index.db) as db:
         columns = "title || ' ' || keys || ' ' || body"
         corpus = Corpus(

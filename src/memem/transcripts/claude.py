@@ -67,7 +67,8 @@ class _Parser:
         if record.get("isSidechain"):
             said = [item for item in said if item[0] == "edit"]
         uuid, time = string(record.get("uuid")), record.get("timestamp")
-        return self._messages.make(said, time, *((uuid, string(time)) if uuid else ()))
+        made = self._messages.make(said, time, *((uuid, string(time)) if uuid else ()))
+        return [replace(message, branch=string(record.get("gitBranch"))) for message in made]
 
     def _assistant(self, record: Record) -> list[Said]:
         message = mapping(record.get("message"))

@@ -248,6 +248,7 @@ def _sessions(probe: Probe) -> list[Session] | None:
             first(meta, "cwd") or next(filter(None, map(_cwd, head)), ""),
             first(mapping(meta.get("git")), "repository_url"),
             unattended=meta.get("source") == "exec",
+            branch=first(mapping(meta.get("git")), "branch"),
         )
     ]
 

@@ -86,6 +86,7 @@ def _sessions(probe: Probe) -> list[Session] | None:
             appended(path, lambda _: _Parser(name, in_editor="vscodeVersion" in start)),
             cwd or places.workspace(places.above(path, 3)),
             f"https://{host}/{repository}" if host and repository else "",
+            branch=first(context, "branch"),
         )
     ]
 

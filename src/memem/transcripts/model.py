@@ -32,6 +32,8 @@ class Message:
     text: str
     time: str = ""
     """A `clock` stamp, or "" where the client keeps none."""
+    branch: str = field(default="", compare=False)
+    """The git branch that was checked out, where that is known."""
 
 
 @dataclass
@@ -47,6 +49,8 @@ class Session:
     remote: str = ""
     """The git remote, where the client records it."""
     unattended: bool = False
+    branch: str = ""
+    """The git branch at its start, where the client records none for each message."""
     end: str = ""
     """Where one file holds many sessions: the position that reading this one would reach."""
 

@@ -9,6 +9,7 @@ from memem import faults, files
 from memem.mining.pipeline import MiningReport
 from memem.settings import Settings
 from memem.store import Store
+from memem.upkeep.merges import settle_merges
 from memem.upkeep.pages import refresh_pages
 from memem.upkeep.verify import VerifyReport, verify_folders
 from memem.vault.journal import Operation
@@ -21,9 +22,10 @@ _COUNTER = "dream.json"
 def after_mining(
     store: Store, report: MiningReport, folders: Iterable[str | PathLike[str]]
 ) -> None:
-    """Verify these working folders, dream when it is due, and refresh the generated pages."""
+    """Settle merges, verify these working folders, dream when due, and refresh the pages."""
     if not store.root.is_dir():
         return
+    settle_merges(store)
     verified = VerifyReport()
     verify_folders(store, filter(Path.is_absolute, map(Path, folders)), verified)
     problems = verified.problems

@@ -112,7 +112,8 @@ def _retire(note: Note, copy: Note) -> tuple[Shared, str]:
 
 def _standing(note: Note) -> dict[str, Value]:
     status = note.status if note.status in ("solved", "deprecated", "forgotten") else ""
-    return {"status": status, "invalid_at": note.invalid_at, "replaced_by": note.replaced_by}
+    ended = {"invalid_at": note.invalid_at, "replaced_by": note.replaced_by}
+    return {"status": status, "expires": note.expires, **ended}
 
 
 def _file_text(store: Store, checkout: Checkout, note: Note) -> str:

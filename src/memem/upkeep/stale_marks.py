@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from memem.errors import MememError
 from memem.store import Store
 from memem.upkeep.file_checks import FileChecks
+from memem.upkeep.merges import mark_merged
 from memem.vault.note import GLOBAL, Note
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ def with_fresh_marks(
 ) -> T:
     """What `compose` gives once the notes in it are marked as the working tree stands."""
     composed = compose()
+    if mark_merged(store):
+        composed = compose()
     for _ in range(_MOST_ROUNDS):
         if not mark_stale(store, notes_of(composed)):
             break

@@ -24,7 +24,7 @@ _PLAIN_VALUE = r"""(?:"[^"\\\n]*+"|[^\W_](?:[\w./(),'+=…，。：；-]++|[ :](
 _PLAIN_PROPERTY = re.compile(
     rf"([a-z_]{{1,40}}):(?: ({_PLAIN_VALUE})\n|\n((?:  - {_PLAIN_VALUE}\n)++))"
 )
-_DATE_KEYS = ("created", "updated", "valid_at", "invalid_at")
+_DATE_KEYS = ("created", "updated", "valid_at", "invalid_at", "expires")
 _YAML_WORDS = ("y", "n", "yes", "no", "true", "false", "on", "off", "null")
 
 
@@ -218,7 +218,7 @@ def _property_lines(key: str, value: Value) -> str:
     if isinstance(value, int):
         return f"{key}: {str(value).lower()}\n"
     if isinstance(value, str):
-        is_date = key in _DATE_KEYS and value == clock.normalise(value)
+        is_date = key in _DATE_KEYS and value in (stamp := clock.normalise(value), stamp[:10])
         return f"{key}: {value if is_date else _scalar(value)}\n"
     return f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value)
 

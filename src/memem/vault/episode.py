@@ -23,6 +23,7 @@ _CALLOUTS: dict[Role, str] = {
     "subagent": "[!abstract] Subagent",
     "error": "[!failure] Failed",
 }
+_ON = " · on "
 _ROLES = {callout: role for role, callout in _CALLOUTS.items()}
 # A callout without an id is no message. It matches all the same, so that it is scanned only once.
 _MESSAGE = re.compile(
@@ -193,7 +194,8 @@ def _render(message: Message) -> str:
     if message.role == "edit":
         return f"Edited `{message.text}` ^{message.id}"
     when = f" · {message.time.replace('T', ' ')}" if message.time else ""
-    return f"> {_CALLOUTS[message.role]}{when}\n{quote(message.text)}\n\n^{message.id}"
+    where = f"{_ON}{message.branch}" if message.branch else ""
+    return f"> {_CALLOUTS[message.role]}{when}{where}\n{quote(message.text)}\n\n^{message.id}"
 
 
 def _read(found: re.Match[str]) -> Message | None:
@@ -202,5 +204,6 @@ def _read(found: re.Match[str]) -> Message | None:
     if not found["id"] or found["callout"] not in _ROLES:
         return None
     text = unquote(printable(found["lines"]).split("\n")[:-1])
-    time = clock.normalise(found["time"] or "")
-    return Message(found["id"], _ROLES[found["callout"]], text, time)
+    when, _, branch = f" · {found['time'] or ''}".partition(_ON)
+    time = clock.normalise(when.removeprefix(" · "))
+    return Message(found["id"], _ROLES[found["callout"]], text, time, branch.strip())

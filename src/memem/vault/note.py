@@ -43,7 +43,14 @@ class Note:
     invalid_at: str = ""
     replaced_by: str = ""
     status: str = "active"
-    """`active`, `superseded`, `solved` or `deprecated`."""
+    """`active`, `superseded`, `solved`, `deprecated` or `expired`."""
+    expires: str = ""
+    """The last local day on which it holds."""
+    branch: str = ""
+    unmerged: bool = False
+    """It holds only on its branch so far."""
+    suspends: tuple[str, ...] = ()
+    """The ids of the notes that it stands in for, while and where it holds."""
     source_type: str = ""
     source_session: str = ""
     mined_by: str = ""
@@ -63,6 +70,16 @@ class Note:
     """Each a quote, and the id of the message that it comes from."""
     team: bool = False
     stale_reason: str = ""
+    elsewhere: bool = False
+    """Its branch is neither merged nor checked out."""
+    suspended_by: str = ""
+    """The id of the note that stands in for it, here and now."""
+
+    def __post_init__(self) -> None:
+        # A note expires while its file stays the same, so no stored status can tell.
+        if self.expires and self.status in ("active", "expired"):
+            status = "expired" if self.expires < clock.today() else "active"
+            object.__setattr__(self, "status", status)
 
     @property
     def short_id(self) -> str:
@@ -80,6 +97,18 @@ class Note:
     @property
     def stale(self) -> bool:
         return bool(self.stale_reason)
+
+    @property
+    def standing(self) -> list[str]:
+        """In a few words each, why it does not simply hold."""
+        if not self.active:
+            return [f"expired after {self.expires}" if self.status == "expired" else self.status]
+        marks = {
+            f"until {self.expires}": self.expires,
+            f"on branch {self.branch}, not merged": self.elsewhere,
+            f"suspended by {self.suspended_by[:8]}": self.suspended_by,
+        }
+        return [mark for mark, applies in marks.items() if applies]
 
     def to_json(self) -> dict[str, Any]:
         evidence = [{"quote": quote, "message": message} for quote, message in self.evidence]

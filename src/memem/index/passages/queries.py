@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memem.index.filters import UNTOLD
+from memem import clock
+from memem.index.filters import HOLDS_HERE, SUSPENDED, UNEXPIRED, UNTOLD
 from memem.index.passages.keys import as_keys, keys_of
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -53,7 +54,7 @@ class Withdrawn(NamedTuple):
     episode_id: str
     exchange: int
     until: str
-    """When it was retired; empty if it was deleted or edited."""
+    """When it was retired or expired; empty if it was deleted or edited."""
     is_junk: bool
     """A model found it not worth a note, which is not to say that it is wrong."""
     is_forgotten: bool
@@ -107,19 +108,23 @@ def latest_typed(db: Connection, numbers: Iterable[int], limit: int) -> list[Pas
     return _load(db, numbers, "speaker = 'user'", "time DESC, id, e.place DESC, p.place", limit)
 
 
-def withdrawn(db: Connection, projects: Sequence[str], scope: Sequence[str]) -> list[Withdrawn]:
+def withdrawn(
+    db: Connection, projects: Sequence[str], scope: Sequence[str], branch: str
+) -> list[Withdrawn]:
     """What these projects' episodes gave, and the retired notes in scope that no episode gave."""
     its_note = "FROM notes INDEXED BY by_id WHERE notes.id >= note AND notes.id < note || '~'"
     rows = db.execute(
-        f"""SELECT keys, episodes.id, place, coalesce((SELECT max(invalid_at) {its_note}), ''),
+        f"""SELECT keys, episodes.id, place,
+            coalesce((SELECT max(coalesce(nullif(invalid_at, ''), expires)) {its_note}), ''),
             EXISTS (SELECT 1 {its_note} AND status = 'deprecated' AND invalid_at != ''),
             EXISTS (SELECT 1 {its_note} AND status = 'forgotten')
         FROM sources CROSS JOIN exchanges ON exchanges.number = exchange
         CROSS JOIN episodes ON episodes.number = episode
         WHERE NOT EXISTS (SELECT 1 {its_note} AND area = 'memories' AND status = 'active'
-            AND as_written AND notes.id NOT IN ({UNTOLD}))
+            AND as_written AND notes.id NOT IN ({UNTOLD}) AND {UNEXPIRED} AND {HOLDS_HERE}
+            AND notes.id NOT IN (SELECT value FROM ({SUSPENDED})))
         AND episodes.project {_AMONG}""",
-        [json.dumps(projects)],
+        [*[clock.today(), branch] * 2, json.dumps(projects)],
     )
     found = [Withdrawn(*row) for row in rows]
     rows = db.execute(

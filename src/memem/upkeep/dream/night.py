@@ -66,6 +66,8 @@ class Night:
         """By id, the active memories of the vault itself, with what is staged."""
         self.retired: list[Note] = []
         for note in store.index.select(Filter(superseded=True), team=False):
+            if note.status in ("active", "expired") and (note.expires or note.unmerged):
+                continue  # it must not be merged with, or retire, a note that holds for good
             if not note.active:
                 self._set_aside(note)
             elif note.path not in self.unreadable and note.type != "episode":

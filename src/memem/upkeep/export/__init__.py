@@ -22,7 +22,7 @@ from memem.vault.profiles import profile_path
 
 FORMATS = ("markdown", "madr", "jsonl")
 _OTHER_NAMES = {"md": "markdown", "adr": "madr", "json": "jsonl"}
-_LOCAL = ("path", "team")
+_LOCAL = ("path", "team", "elsewhere", "suspended_by")
 _HEADINGS = {
     "decision": "Decisions",
     "convention": "Conventions",

@@ -106,12 +106,16 @@ def _from_fields(run: Run, source: Path, place: str, record: dict[str, Any]) -> 
         return []
     properties: dict[str, Value] = {
         key: [item for item in items(record.get(key)) if isinstance(item, str)]
-        for key in ("tags", "keys", "paths", "errors", "related")
+        for key in ("tags", "keys", "paths", "errors", "related", "suspends")
     }
-    properties |= {key: first(record, key) for key in ("source_session", "replaced_by", "commit")}
+    properties |= {
+        key: first(record, key) for key in ("source_session", "replaced_by", "commit", "branch")
+    }
     properties |= {
         "importance": int(record["importance"]) if record.get("importance") in range(1, 6) else 0,
         "pinned": record.get("pinned") is True,
+        "unmerged": record.get("unmerged") is True,
+        "expires": clock.normalise(first(record, "expires"))[:10],
         "invalid_at": clock.normalise(first(record, "invalid_at")),
         "status": status if (status := first(record, "status")) in _STATED else "",
     }

@@ -16,7 +16,7 @@ _SHORTEST_CUT = 10
 _WORD = "[A-Za-z0-9_-]"
 # Lines and marks that give a note its shape, and then wikilinks.
 _SHAPE = re.compile(
-    r"^> \[!\w+\] (?:You|Assistant|Plan|Subagent|Failed)(?: · [\d :-]+)?(?=\r?$)"
+    r"^> \[!\w+\] (?:You|Assistant|Plan|Subagent|Failed)(?: · [\d :-]+)?(?=\r?$| · on )"
     r"|^## (?:Conversation|Evidence|Related|Summary|Story|Open problems|Files touched)(?=\r?$)"
     r"|^Edited (?=`)|\^[0-9a-f]{12}\b|%% left out: [\w -]* %%|<!-- memem:\w+ -->"
     r"|\[redacted\]|\[\[(?:projects/|profile_)[^\[\]\n]*\]\]"
@@ -28,6 +28,7 @@ _BOOKKEEPING = frozenset(
     source_type source_session source_hash mined_by commit checksum overview_checksum captured
     read_by_rules read_by_model gave cited related importance client part proposal target pinned
     title_by title_checksum unabridged todos_after carried_after
+    expires unmerged suspends
     said_by layer decay_immune schema_version last_accessed_at access_count""".split()  # noqa: SIM905
 )
 

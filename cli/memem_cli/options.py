@@ -38,5 +38,6 @@ AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="DATE", help="What was believed on this day.")
 ]
 Superseded = Annotated[
-    bool, typer.Option("--superseded", "--all", help="Include superseded and solved notes.")
+    bool,
+    typer.Option("--superseded", "--all", help="Include superseded, solved and expired notes."),
 ]

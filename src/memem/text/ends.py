@@ -77,7 +77,8 @@ _FOR_GOOD = r"\b(?:always|never|from now on|going forward|decided)\b|总是|永�
 _PAST = (
     r"\b(?:was|were|had|did|didn't|used to|(?:we|i|it|they) (?:\w+[^e\W]ed|ran|kept)|lasted|worked)"
     r"(?<!paused)(?<!disabled)(?<!postponed)(?<!deferred)(?<!locked)(?<!pinned)(?<!suspended)"
-    r"(?<!stopped)(?<!switched)(?<!turned)\b(?! (?:asked|told|to|on|that|not to)\b)(?:(?![,;:]| so | but ).)*$"
+    r"(?<!stopped)(?<!switched)(?<!turned)\b(?! (?:asked|told|to|on|that|not to)\b)"
+    r"(?:(?![,;:]| so | but ).)*$"
 )
 # "Today" and "this week" more often date an event, or mean "at present", than set a limit.
 _LIMITED = (

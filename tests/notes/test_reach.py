@@ -214,3 +214,11 @@ def test_history_of_a_repository_that_is_gone(shop, memory, home):
     assert [(note.body, note.standing) for note in memory.notes(project="gone")] == [
         (f"{NEW}.", [])
     ]
+
+
+def test_an_edit_that_drops_the_end_makes_it_last(memory):
+    note = memory.save("Don't push to main until Friday")
+    memory.edit(note.id, "Don't push to main or release until Friday")
+    assert memory.get(note.id).expires == note.expires
+    memory.edit(note.id, "Don't push to main")
+    assert memory.get(note.id).expires == ""

@@ -104,7 +104,9 @@ class NoteIndex:
         """SQL on the `notes` table for a filter, and its values."""
         if where.path:
             self.db.create_function("covers", 2, matches, deterministic=True)
-        condition, values = to_sql(where, self._team if team else "", self.team_project, self.branch)
+        condition, values = to_sql(
+            where, self._team if team else "", self.team_project, self.branch
+        )
         if where.told and self.reader_has:
             return f"{condition} AND id NOT IN ({_MIRRORED})", [
                 *values,

@@ -257,7 +257,9 @@ class Notebook:
         checksum = parse_document(self._text(note)).text("checksum")
         is_retitled = candidate.body == note.body
         # The end moves only if the words for it did.
-        if end_of(candidate, note.created) != end_of(replace(candidate, body=note.body), note.created):
+        if end_of(candidate, note.created) != end_of(
+            replace(candidate, body=note.body), note.created
+        ):
             ends = {"expires": end_of(candidate, clock.now())}
             self._save(note.path, set_properties(self._text(note), ends))
         note = self.update(note, replace(candidate, importance=note.importance))

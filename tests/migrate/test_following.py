@@ -175,6 +175,22 @@ def test_what_is_written_in_a_pause_stays_out(ours, folder):
     assert bodies(ours) == [f"{CENTS}\nRefunds are negative.", "The kiln is blue."]
 
 
+def test_a_pause_holds_when_the_file_changes_before_the_miner_runs(ours, folder, cli):
+    cli("pause")
+    remember(folder / "deal.md", "The sale closes in May.")
+    cli("resume")
+    remember(folder / "deal.md", "The sale closes in May.\nThe kiln is blue.")
+    assert bodies(ours) == [CENTS, "The kiln is blue."]
+
+
+def test_a_folder_for_every_project_stays_out_if_one_is_excluded(ours, home, shop):
+    write(home / "all/MEMORY.md", "- The kiln is blue\n")
+    write(home / ".claude/settings.json", '{"autoMemoryDirectory": "~/all"}')
+    write(shop / ".mememignore", "")
+    assert "one of them is excluded" in follow(ours.store).problems[0]
+    assert bodies(ours) == []
+
+
 def test_a_file_that_cannot_be_read_keeps_its_note(ours, folder):
     bodies(ours)
     (folder / "cents.md").write_bytes(b"caf\xe9")

@@ -11,4 +11,8 @@ def command() -> None:
 
     Example: `memem resume`
     """
-    say("Capture is on again." if resume(Memem.open().store) else "Capture was not paused.")
+    from memem.upkeep.following import follow
+
+    store = Memem.open().store
+    say("Capture is on again." if resume(store) else "Capture was not paused.")
+    follow(store)  # now, while the files' times still show what was written during the pause

@@ -1,8 +1,8 @@
 """Whether the next session is told the rule that holds now, and not the ones that it replaced.
 
-python benchmarks/changing_rules.py DATA [--half tuned|aside] [--misses]
+python benchmarks/changing_rules.py DATA [--part tuned|aside] [--misses]
 
-Every other dialogue, in the order of their names, was set aside while the rules were written.
+Every other dialogue from the fourth on, by name, was set aside while the rules were written.
 """
 
 import argparse
@@ -15,7 +15,11 @@ from carry_over import Figures, Vault, report
 from harness import Conversation, scratch
 from memem.transcripts.model import Message
 
-HALVES = {"tuned": 0, "aside": 1}
+PARTS = ("tuned", "aside")
+
+
+def part_of(place: int) -> str:
+    return "aside" if place % 2 and place > 1 else "tuned"
 
 
 def has_token(text: str, token: str) -> bool:
@@ -59,13 +63,14 @@ def measure(path: Path, figures: Figures, *, show_misses: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--half", choices=HALVES, help="measure only that half")
+    parser.add_argument("--part", choices=PARTS, help="measure only those dialogues")
     parser.add_argument("--misses", action="store_true", help="print what went wrong")
     options = parser.parse_args()
     paths = sorted((options.data / "changing-rules").glob("*.json"))
     figures: Figures = defaultdict(list)
-    for path in paths[HALVES[options.half] :: 2] if options.half else paths:
-        measure(path, figures, show_misses=options.misses)
+    for place, path in enumerate(paths):
+        if options.part in (None, part_of(place)):
+            measure(path, figures, show_misses=options.misses)
     report(figures)
 
 

@@ -29,6 +29,7 @@ _SCOPE = re.compile(
     r"(?i)(?:^|, |\bthat )((?:when(?:ever)?|for|in|regarding) (?!instance|example|the sake|addition"
     r"|consistency|clarity)[^,]{3,60}),"
 )
+_RELATED = re.compile(r"\b(?:related to|that (?:belong to|are in)|within|throughout|across)\b")
 _FORMERLY = re.compile(
     r"(?i)^(?:(?:instead of|rather than) \w+ing\b.*?|.*?\b(?:previously|earlier|used to)\b.*?), "
     r"(?:but )?(?=.*\w)"
@@ -48,7 +49,7 @@ _ASIDE = re.compile(
     r"|\b(?:start|begin) (?=\w+ing\b)|,? (?:until|till|through) (?:next )?\w+day\b| as in .*"
     r"|,? (?:like|such as|e\.g\.|for (?:example|instance)) .*|\bas (?:we |i )?\w+ed\b"
     r"|\bat all times\b|\bstarting (?:now|today)\b|\bthe string (?=\W)"
-    r"|(?<=your )(?:main|primary|preferred)\b"
+    r"|\bcod(?:e|ing) style\b(?! is)|(?<=your )(?:main|primary|preferred)\b"
 )
 _CHANGE = re.compile(
     r"(?i)\b(?:(?<!from )now(?! on)|no longer|any ?more|instead|switch\w*|chang(?:ed|e of|ing)"
@@ -106,6 +107,8 @@ class Assertion:
     """It says that it takes the place of something."""
     is_additive: bool = False
     is_negative: bool = False
+    is_universal: bool = False
+    """It speaks of all of its kind."""
     leans: bool = False
     """Its subject was a pronoun."""
 
@@ -197,6 +200,7 @@ def _core(clause: str) -> str:
     if scope := _SCOPE.search(clause):
         rest = _THE_NAME.sub("the name", rest.replace(scope[1], "").strip(" ,."))
         rest = f"{rest} {_AT_WORK.sub(_scope_of, scope[1])}"
+    rest = _RELATED.sub("for", rest)
     return _GIVING_UP.sub(f" {_DENIED} ", _FROM_TO.sub(f" {_DENIED} ", rest))
 
 
@@ -208,6 +212,7 @@ def _scope_of(busy: re.Match[str]) -> str:
 def _read(clause: str, *, is_change: bool) -> Assertion:
     found = Assertion(clause.strip(), is_change=is_change)
     core = _core(clause)
+    found.is_universal = bool(re.search(r"(?i)\b(?:all|every)\b", core))
     tokens = [t for part in core.split(_DENIED) for t in (_DENIED, *_TOKEN.findall(part))]
     tokens, nouns = _without_asides(tokens[1:])
     lowered = [token.lower() for token in tokens]

@@ -139,7 +139,9 @@ def _swaps(new: Assertion, old: Assertion) -> Change:
     if not (ours < theirs or theirs < ours) or not (ours & theirs or is_kind):
         return Change()
     if not new.is_change:  # the one with more words is about something narrower
-        return Change()
+        covers_it = new.is_universal and ours < theirs and theirs - ours <= old.scope
+        is_rival = _for_one_subject(new, value, former, has_subject=bool(ours))
+        return Change(Certainty.DOUBTFUL if covers_it and is_rival else Certainty.NONE)
     if ours < theirs:
         return Change(Certainty.SURE, is_loose=True)
     return Change(Certainty.SURE if is_kind and not theirs else Certainty.DOUBTFUL)

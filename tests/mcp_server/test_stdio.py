@@ -13,7 +13,7 @@ from memem.recall.log import read_recalls
 from support.claude import Transcript
 
 SERVE = [sys.executable, "-m", "memem_cli", "serve"]
-# memem 2.9's, in its order. `...` marks a parameter with no default.
+# memem 2.9's come first, in its order. `...` marks a parameter with no default.
 PARAMETERS = {
     "memory_search": {"query": ..., "limit": 10, "scope_id": "default"},
     "memory_get": {"ids": ..., "scope_id": "default"},
@@ -30,9 +30,12 @@ PARAMETERS = {
         "tags": "",
         "layer": None,
         "paths": None,
+        "type": "",
+        "replaces": None,
     },
     "active_memory_slice": {"query": ..., "task_mode": None, "scope_id": "", "paths_context": None},
     "transcript_search": {"query": ..., "limit": 5},
+    "memory_forget": {"ids": ..., "reason": "", "quote": ""},
 }
 
 
@@ -49,7 +52,7 @@ async def text(connected, tool, **arguments):
     return result.content[0].text
 
 
-def test_two_servers_share_the_vault_through_all_six_tools(shop, memory):
+def test_two_servers_share_the_vault_through_their_tools(shop, memory):
     memory.mine(Transcript(shop).user("Why not Redis?").assistant("It loses carts.").path)
 
     async def use():

@@ -114,7 +114,7 @@ def test_a_save_says_what_became_of_it_and_asks_no_model(start, memory, vault):
             f"Memory already exists: [{first.split()[2]}]"
         )
         correction = call("memory_save", content="The exporter now writes CSV instead of Parquet")
-        assert correction.endswith("It replaces an earlier note.")
+        assert f"Replaced, and no longer told: [{first.split()[2]}]" in correction
         (vault / "memories/Mine.md").write_text("---\nproject: shop\n---\nQueue depth is 8\n")
         assert "memem review" in call("memory_save", content="Queue depth is now 32")
         assert model.requests == []

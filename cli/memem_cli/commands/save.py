@@ -1,9 +1,11 @@
-import sys
 from typing import Annotated
 
 import typer
 
-from memem import Memem, files
+from memem import Memem
+from memem.text.plain import one_line
+from memem.vault.authority import INSTRUCTING
+from memem_cli.editor import given_text
 from memem_cli.options import Group, Json, Project
 from memem_cli.output import print_json, say
 
@@ -13,7 +15,7 @@ _OUTCOMES = {
     "added": "Saved",
     "exists": "Already known:",
     "superseded": "Saved, in place of an earlier note:",
-    "review": "This conflicts with a protected note, so it waits in `memem review`:",
+    "review": "This conflicts with a note that has the user's word, so it waits in `memem review`:",
 }
 
 
@@ -24,6 +26,9 @@ def command(
     project: Project = None,
     tag: Annotated[list[str] | None, typer.Option(help="A tag; may be repeated.")] = None,
     path: Annotated[list[str] | None, typer.Option(help="A glob it is about; repeatable.")] = None,
+    replaces: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="What it corrects; repeatable.")
+    ] = None,
     importance: Annotated[int, typer.Option(help="1 to 5.")] = 3,
     as_json: Json = False,
 ) -> None:
@@ -31,16 +36,28 @@ def command(
 
     Example: `memem save "Prices are integer cents." --type convention`
     """
-    saved = Memem.open().save(
-        files.decode(sys.stdin.buffer.read()) if text == ["-"] else " ".join(text),
+    memory = Memem.open()
+    saved = memory.save(
+        given_text(text),
         title=title,
         type=type,
         project=project,
         tags=tag or (),
         paths=path or (),
         importance=importance,
+        replaces=replaces or (),
     )
     if as_json:
         print_json(saved)
-    else:
-        say(f"{_OUTCOMES[saved.outcome]} {saved.short_id} {saved.title} ({saved.project})")
+        return
+    say(f"{_OUTCOMES[saved.outcome]} {saved.short_id} {saved.title} ({saved.project})")
+    for heading, ids in {
+        "replaces": saved.replaced,
+        "may replace, see `memem review`:": saved.doubted,
+        "still told, see `memem review`:": saved.standing,
+        "found nothing to replace in session": saved.unmatched,
+    }.items():
+        for note in map(memory.get, ids):
+            say(one_line(f"  {heading} {note.short_id} {note.title}"), "dim")
+    if saved.said_by == "assistant" and saved.type in INSTRUCTING and saved.outcome != "review":
+        say("  It is a note until the user's own words in the conversation back it.", "dim")

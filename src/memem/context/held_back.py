@@ -31,12 +31,15 @@ class _Statement(NamedTuple):
 
 
 class HeldBack:
-    def __init__(self, store: Store, project: Project) -> None:
+    def __init__(self, store: Store, project: Project, *, only_forgotten: bool = False) -> None:
+        """`only_forgotten` is for a search of history, in which a replaced note has its place."""
         self._forgotten = read_forgotten(store.root)
         self._with_key: dict[str, list[_Statement]] = {}
         for source in queries.withdrawn(
             store.index.db, project.names, project.scope, store.index.branch
         ):
+            if only_forgotten and not source.is_forgotten:
+                continue
             for line in source.keys.split("\n"):
                 statement = _Statement(frozenset(line.split()), source)
                 for key in statement.keys:

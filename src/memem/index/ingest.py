@@ -181,6 +181,7 @@ def _with_contents(row: dict[str, Any], note: Note, facets: Facets, *, searchabl
     facets = facets | {
         "tag": [tag.casefold() for tag in note.tags],
         "pinned": ["true"] if note.pinned else [],
+        "unbacked": ["true"] if (note.source_type, note.said_by) == ("user", "assistant") else [],
         "path": note.paths,
         "error": note.errors,
         "suspends": () if row["checkout"] else note.suspends,

@@ -13,6 +13,7 @@ from memem.errors import ConflictError, MememError
 from memem.index.episodes import episodes_of, notes_with, reached_positions, unread_by
 from memem.llm.claude_command import is_own_session
 from memem.llm.model import Model, open_model
+from memem.mining.backing import back_saved_notes
 from memem.mining.capture import capture, uncaptured
 from memem.mining.extraction import keep_only_evidence, read_with_rules
 from memem.mining.model import admission
@@ -125,6 +126,7 @@ def mine(
     # Times are whole seconds; within one, sessions keep the order in which they were captured.
     places = {name: place for place, name in enumerate(new)}
     episodes.sort(key=lambda note: (note.created, places.get(note.source_session, -1)))
+    report.include(back_saved_notes(store, operation, episodes, new))
     done = 0
     while done < len(episodes):
         done += _read_with_rules(store, operation, episodes[done:], report, again=again)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from memem.errors import MememError
-from memem.index.episodes import episodes_of
 from memem.index.filters import Filter
 from memem.index.notes import match_expression
 from memem.store import Store
@@ -48,7 +47,7 @@ def find(store: Store, name: str, *, words: bool = True, type: str = "") -> Note
     if not name:
         raise MememError("Give a note's id, or words that find it.")
     found = store.index.find(name) or store.index.find(name.lower())
-    found = found or episodes_of(store.index, name)[-1:]
+    found = found or _sessions(store, name)
     if len(found) == 1 and len(name) < _SHORTEST_PREFIX and found[0].id != name:
         if not (words and _with_words(store, name)):
             raise NotFoundError(f"{_quoted(name)} is too short for an id. {_listed(found)}")
@@ -68,6 +67,13 @@ def within_reach(store: Store) -> tuple[str, ...] | None:
     """The projects in which words are looked for: outside any project, all of them."""
     here = store.project()
     return here.scope if store.checkout or store.settings.project or here.page else None
+
+
+def _sessions(store: Store, name: str) -> list[Note]:
+    """A search of conversations shows a session's own id, or the start of it."""
+    starts = "session >= ? AND session < ? AND +area = 'episodes' AND NOT shadowed"
+    end = f"{name}\U0010ffff" if len(name) >= 8 else f"{name}\x01"
+    return list(store.index.load(starts, [name, end]).values())
 
 
 def _with_words(store: Store, words: str) -> list[Note]:

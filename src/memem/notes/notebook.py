@@ -22,6 +22,7 @@ from memem.index.filters import Filter
 from memem.notes.candidate import Candidate
 from memem.notes.naming import free_path, new_id
 from memem.notes.reach import Merges, Reach, end_of, is_about_code
+from memem.notes.subjects import subject
 from memem.projects.registry import Project
 from memem.store import Store
 from memem.text.markdown import defuse, quote, wikilink
@@ -193,10 +194,37 @@ class Notebook:
         text = self._with_evidence(self._text(note), candidate)
         if note.expires and (end := self.reach_of(candidate).expires) > note.expires:
             text = set_properties(text, {"expires": end})
-        if note.said_by == "assistant" and self.speaker_of(candidate) == "user":
+        is_theirs = note.said_by == "assistant" and self.speaker_of(candidate) == "user"
+        if is_theirs and not self.would_overstate(note, candidate):
             kind = candidate.type if candidate.type in INSTRUCTING else note.type
             text = set_properties(text, {"said_by": "user", "memory_type": kind})
         return self._save(note.path, text)
+
+    def would_overstate(self, note: Note, candidate: Candidate) -> bool:
+        """Whether the user's repeat would make a rule of words that only an assistant said."""
+        if note.said_by != "assistant" or self.speaker_of(candidate) != "user":
+            return False
+        is_rule = note.type in INSTRUCTING or candidate.type in INSTRUCTING
+        theirs = subject(f"{candidate.text} {candidate.quote}") | subject("always use")
+        return is_rule and not subject(f"{note.title} {note.body}") <= theirs
+
+    def confirm(self, note: Note, candidate: Candidate) -> Note:
+        """An assistant's note is found to say what the user did. It takes their type and title."""
+        text = self._with_evidence(self._text(note), candidate)
+        changed = {"said_by": "user", "memory_type": candidate.type, "title": candidate.title}
+        return self._save(note.path, set_properties(text, changed))
+
+    def forgotten_as(self, candidate: Candidate) -> list[Note]:
+        """The notes in scope that were forgotten since a mined statement was made."""
+        if self.origin.source_type != "mined":
+            return []
+        notes = self.store.index.load(
+            """number IN (SELECT number FROM notes INDEXED BY retired WHERE status != 'active'
+            AND invalid_at >= ?) AND +status = 'forgotten' AND +checkout = '' """,
+            [self.time_of(candidate)],
+        )
+        scope = {name.casefold() for name in self.project_of(candidate).scope}
+        return [note for note in notes.values() if note.project.casefold() in scope]
 
     def update(self, note: Note, candidate: Candidate) -> Note:
         """Give a note the candidate's better wording. Its id, file name and evidence stay."""

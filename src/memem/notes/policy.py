@@ -98,9 +98,13 @@ class Policy:
         notebook = self.notebook
         near = notebook.neighbours(candidate, _MOST_NEIGHBOURS)
         named = {note.id for note in replaces}
+        for gone in notebook.forgotten_as(candidate):
+            if _says_again(candidate, gone):
+                return Reconciled(Outcome.EXISTS, gone)
         reach = notebook.reach_of(candidate)
         # What is said for good, or elsewhere, is more than a repeat of a note that is limited.
         others = (n for n in near if n.id not in named and self._covers(n, reach))
+        others = (n for n in others if not notebook.would_overstate(n, candidate))
         same = next((note for note in others if compare(candidate, note) is Relation.SAME), None)
         if same and not replaces and not any(same.id in note.suspends for note in near):
             return Reconciled(Outcome.EXISTS, notebook.reinforce(same, candidate))
@@ -278,6 +282,15 @@ class Policy:
             yields = False
         self.notebook.propose_retiring(note, "it may be replaced by", keep=later, untold=yields)
         return yields
+
+
+def _says_again(candidate: Candidate, note: Note) -> bool:
+    """In the same words, or from the same words."""
+    quote = candidate.quote.strip()
+    quotes = (words for words, message in note.evidence if message == candidate.message_id)
+    return compare(candidate, note) is Relation.SAME or any(
+        quote in q or q in quote for q in quotes
+    )
 
 
 def _said_together(candidate: Candidate, note: Note) -> bool:

@@ -10,7 +10,8 @@ from memem.notes import finding, unquoting
 from memem.notes.candidate import Candidate
 from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook, Origin
-from memem.notes.policy import Outcome, Policy
+from memem.notes.policy import Outcome, Policy, Reconciled
+from memem.notes.subjects import share, subject
 from memem.projects import pages
 from memem.projects.git import commit_at
 from memem.projects.registry import Project
@@ -19,11 +20,14 @@ from memem.text.globs import relative
 from memem.text.plain import printable
 from memem.text.redact import redact
 from memem.vault.changes import Changes
+from memem.vault.document import parse_document
 from memem.vault.journal import Operation
+from memem.vault.layout import REVIEW
 from memem.vault.note import GLOBAL, Note, note_type
 
 MAX_SAVED_CHARACTERS = 100_000
 _LIST_ITEM = len('  - ""\n')
+_SAME_SUBJECT, _MOST_SIMILAR = 0.5, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,10 @@ class Saved(Note):
     """The ids of the notes that it retired."""
     doubted: tuple[str, ...] = ()
     """The ids of notes that it may replace, which wait in review."""
+    standing: tuple[str, ...] = ()
+    """The ids of notes that it was to replace, and that stay until a person decides in review."""
+    similar: tuple[str, ...] = ()
+    """The ids of other notes on its subject, which are still told beside it."""
     unmatched: tuple[str, ...] = ()
     """The ids of episodes that it was to correct, in which no passage is on its subject."""
     operation: str = ""
@@ -49,7 +57,10 @@ def save(
     speaker: str = "user",
     replaces: Sequence[str] = (),
 ) -> Saved:
-    """`replaces` are ids: of notes, or of episodes whose passages on the subject are wrong."""
+    """`replaces` are ids: of notes, or of episodes whose passages on the subject are wrong.
+
+    Without a type, a correction takes that of the note which it replaces.
+    """
     candidate = checked(stated)
     operation = Operation("save", candidate.title)
 
@@ -67,7 +78,11 @@ def save(
             "user", home, session=redact(session), commit=commit, time=created, speaker=speaker
         )
         policy = Policy(Notebook(store, changes, origin))
-        result = policy.submit(replace(candidate, paths=paths), notes)
+        kind = candidate.type if stated.type or not notes else notes[0].type
+        result = policy.submit(replace(candidate, paths=paths, type=kind), notes)
+        standing = _standing(policy.notebook, result, notes)
+        if notes and result.outcome is not Outcome.REVIEW:
+            _withdraw_proposals(store, changes, result)
         if result.outcome is not Outcome.REVIEW and sentences:
             retired = (*result.retired, *unquoting.take_out(store, changes, sentences, result.note))
             result = replace(result, outcome=Outcome.SUPERSEDED, retired=retired)
@@ -77,6 +92,8 @@ def save(
             outcome=result.outcome,
             replaced=replaced,
             doubted=doubted,
+            standing=standing,
+            similar=_similar(policy.notebook, candidate, {result.note.id, *standing, *doubted}),
             unmatched=unmatched,
         )
 
@@ -97,7 +114,7 @@ def checked(stated: Candidate) -> Candidate:
     if not 1 <= stated.importance <= 5:
         raise MememError(f"Bad importance {stated.importance}; use 1 to 5.")
     title = redact(printable(stated.title)).strip() or title_from(body)
-    return replace(stated, title=title, body=body, type=note_type(stated.type))
+    return replace(stated, title=title, body=body, type=note_type(stated.type or "fact"))
 
 
 def _replaced(
@@ -117,6 +134,32 @@ def _replaced(
         else:
             unmatched.append(note.id)
     return [note for note in notes.values() if note.active], sentences, tuple(unmatched)
+
+
+def _standing(notebook: Notebook, result: Reconciled, named: list[Note]) -> tuple[str, ...]:
+    if result.outcome is Outcome.REVIEW:
+        return parse_document(notebook.changes.require(result.note.path)).items("target")
+    return tuple(note.id for note in named if notebook.current(note).active)
+
+
+def _similar(notebook: Notebook, candidate: Candidate, known: set[str]) -> tuple[str, ...]:
+    """A correction that names nothing may leave the old note standing, and its author must know."""
+    about = subject(candidate.body)
+    return tuple(
+        note.id
+        for note in notebook.neighbours(candidate)
+        if note.id not in known and len(about & (theirs := subject(note.body))) > 1
+        if max(share(about, theirs), share(theirs, about)) >= _SAME_SUBJECT
+    )[:_MOST_SIMILAR]
+
+
+def _withdraw_proposals(store: Store, changes: Changes, result: Reconciled) -> None:
+    """An earlier try at this correction, which named no note, need not wait any more."""
+    retired = {note.id for note in result.retired}
+    for waiting in store.index.in_area(REVIEW):
+        targets = parse_document(changes.read(waiting.path) or "").items("target")
+        if targets and retired.issuperset(targets) and waiting.body == result.note.body:
+            changes.delete(waiting.path)
 
 
 def _latest(store: Store, note: Note) -> Note:

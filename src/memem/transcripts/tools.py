@@ -9,7 +9,7 @@ Kind = Literal["shell", "edit", "agent", "memory", "todos", "other"]
 
 MEMORY_TOOLS = (
     *("memory_search", "memory_get", "memory_timeline", "memory_save"),
-    *("active_memory_slice", "transcript_search"),
+    *("active_memory_slice", "transcript_search", "memory_forget"),
     *("cortex_get_context", "cortex_search", "cortex_get_decisions", "cortex_save_memory"),
 )
 _NAMES: dict[Kind, str] = {

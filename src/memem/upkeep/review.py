@@ -10,13 +10,15 @@ from memem.errors import MememError
 from memem.notes.candidate import Candidate
 from memem.notes.naming import title_from
 from memem.notes.notebook import PROPOSAL_KINDS, Notebook, Origin, proposal_hash
-from memem.notes.policy import Policy
+from memem.notes.policy import Policy, Ruling, Voice, ruling
 from memem.notes.saving import MAX_SAVED_CHARACTERS
 from memem.store import Store
 from memem.text.plain import printable
 from memem.text.redact import redact
+from memem.upkeep.correcting import publish
 from memem.upkeep.pages import refresh_pages
 from memem.vault import note_format
+from memem.vault.authority import is_assistant, is_standing_rule
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.forgotten import forget
@@ -84,6 +86,11 @@ def accept(store: Store, id: str, text: str | None = None) -> Decided:
 
     def stage(changes: Changes) -> tuple[Proposal, Note | None]:
         proposal = _find(store, changes, id)
+        if is_assistant(store.settings.environ) and (text is not None or _needs_person(proposal)):
+            raise MememError(
+                "This touches a protected note or the user's rules, so an assistant cannot decide "
+                "it; the user can, with `memem review` in their own terminal."
+            )
         operation.summary = f"Accept {proposal.note.title}"
         origin = Origin(proposal.note.source_type, store.projects.named(proposal.note.project))
         notebook = Notebook(store, changes, origin)
@@ -93,6 +100,7 @@ def accept(store: Store, id: str, text: str | None = None) -> Decided:
 
     proposal, note = store.commit(operation, stage)
     store.commit(operation, partial(refresh_pages, store))
+    publish(store)
     return Decided(proposal, True, note, operation.id)
 
 
@@ -113,6 +121,15 @@ def reject(store: Store, id: str) -> Decided:
     proposal = store.commit(operation, stage)
     store.commit(operation, partial(refresh_pages, store))
     return Decided(proposal, False, None, operation.id)
+
+
+def _needs_person(proposal: Proposal) -> bool:
+    """Whether accepting does more than an assistant may do by naming the notes."""
+    rewrites = proposal.kind in ("update", "merge")
+    return proposal.note.protected or any(
+        ruling(target, Voice.TOOL_BY_ID) is Ruling.REVIEW or (rewrites and is_standing_rule(target))
+        for target in proposal.targets
+    )
 
 
 def _find(store: Store, changes: Changes, id: str) -> Proposal:

@@ -84,4 +84,4 @@ class CortexTools:
                 type="convention" if type == "pattern" else type,
                 session=call.session.id,
             )
-            return replies.saved(note)
+            return replies.saved(note, call.memory.get, can_replace=False)

@@ -1,16 +1,19 @@
 """What the tools say: memem 2.9's headings, around notes as dated, quoted data."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from memem import clock
 from memem.context import render
+from memem.notes.finding import is_session
 from memem.notes.policy import Outcome
 from memem.notes.saving import Saved
 from memem.projects.registry import Project
 from memem.recall.results import Exchange
 from memem.text.plain import count, one_line, shorten
+from memem.upkeep.correcting import Corrected
 from memem.upkeep.timeline import Timeline
+from memem.vault.authority import INSTRUCTING, is_standing_rule
 from memem.vault.note import Note
 
 # Clients cut a tool's answer, or move it to a file, at about 25,000 tokens.
@@ -18,6 +21,8 @@ MOST_TOKENS = 15_000
 _MOST_NAMED = 50
 _PREVIEW = 160
 _QUESTION = 300
+_DECIDE = "The user decides with `memem review`, in their own terminal."
+_UNDO = "The user can take it back with `memem undo {}`."
 _AFTER_PROMPT = re.compile(r"\n\n(?=(?:Assistant|Subagent|Failed): |Edited )")
 
 
@@ -72,9 +77,9 @@ def timeline(found: Timeline, here: Project) -> str:
     return render.wrap(lines)
 
 
-def conversations(found: Sequence[Exchange]) -> str:
+def conversations(found: Sequence[tuple[Exchange, Note]]) -> str:
     lines = [f"## Transcript Search ({count(len(found), 'exchange')})"]
-    for exchange in found:
+    for exchange, episode in found:
         prompt, *rest = _AFTER_PROMPT.split(exchange.text, maxsplit=1)
         replies = "".join(rest)
         if not prompt.startswith("User: "):
@@ -89,25 +94,75 @@ def conversations(found: Sequence[Exchange]) -> str:
                 _AFTER_PROMPT.split(best, maxsplit=1)[-1] if best.startswith("User: ") else best
             )
         facts = f"{exchange.session}, {clock.day(exchange.date)}, project {exchange.project}"
-        lines.append(f"\n*Session: {echo(facts)}*")
+        lines.append(f"\n*Session: {echo(facts)}* [{episode.short_id}]")
         for mark, words in (("Q", prompt), ("A", replies.removeprefix("Assistant: "))):
             lines += [f"**{mark}:**", render.quote(words)] if words.strip() else []
     return render.wrap(lines)
 
 
-def saved(note: Saved) -> str:
+def saved(note: Saved, get: Callable[[str], Note], *, can_replace: bool = True) -> str:
+    """What became of it, and of every note that it bears on. `get` finds those by id."""
+
+    def named(ids: Sequence[str]) -> str:
+        return "; ".join(_named(get(each)) for each in ids)
+
     words = f'"{echo(note.title)}" ({note.type}, project {echo(note.project)})'
-    if note.outcome is Outcome.EXISTS:
-        return f"Memory already exists: [{note.short_id}] {words}"
-    if note.outcome is Outcome.UPDATED:
-        return f"Merged into existing memory [{note.short_id}] {words}"
     if note.outcome is Outcome.REVIEW:
-        return (
-            "Memory rejected: it contradicts a note that the user wrote or pinned. "
-            f"It is kept for them to decide in `memem review`, as {note.short_id}."
+        lines = [
+            f"Memory rejected: it goes against {named(note.standing)}, which has the user's own "
+            f"word and is still told. Yours waits in review as {note.short_id}."
+        ]
+        if can_replace and not any(get(each).protected for each in note.standing):
+            lines.append("If the user asked for this change, save it again with `replaces`.")
+        return "\n".join([*lines, _DECIDE])
+    if note.outcome is Outcome.EXISTS:
+        lines = [f"Memory already exists: [{note.short_id}] {words}. Nothing was added."]
+    else:
+        lines = [f"Memory saved: {note.short_id} {words}."]
+    if note.replaced_by:
+        lines.append(f"It is not told, since the later note {named([note.replaced_by])} stands.")
+    if note.replaced:
+        lines.append(f"Replaced, and no longer told: {named(note.replaced)}.")
+    if note.doubted:
+        lines.append(f"May be replaced, and not told until reviewed: {named(note.doubted)}.")
+    if note.standing:
+        lines.append(f"Not replaced, since it is protected: {named(note.standing)}. {_DECIDE}")
+    if note.unmatched:
+        lines.append(
+            f"Not replaced: no passage of {named(note.unmatched)} is on this subject. "
+            "Call memory_forget with its id and a quote."
         )
-    replaces = " It replaces an earlier note." if note.outcome is Outcome.SUPERSEDED else ""
-    return f"Memory saved: {note.short_id} {words}.{replaces}"
+    if note.similar:
+        remedy = "call memory_forget" if can_replace else "the user can run `memem forget ID`"
+        lines.append(f"Still told beside it: {named(note.similar)}. If one is now wrong, {remedy}.")
+    if note.type in INSTRUCTING and not is_standing_rule(note):
+        lines.append("It is told as a note, and as a rule once the user's own words back it.")
+    if note.replaced:
+        lines.append(_UNDO.format(note.operation))
+    return "\n".join(lines)
+
+
+def forgotten(results: Sequence[Corrected]) -> str:
+    lines = []
+    for result in results:
+        if result.outcome == "review":
+            lines.append(
+                f"Not forgotten: {_named(result)} is protected, and is still told. "
+                f"The request waits in review as {result.proposal[:8]}. {_DECIDE}"
+            )
+        elif result.outcome == "unchanged":
+            lines.append(f"Already forgotten: [{result.short_id}].")
+        elif is_session(result):
+            lines.append(f"Forgotten: all passages of session {_named(result)}. Its notes stay.")
+        else:
+            lines.append(f"Forgotten: {_named(result)}.")
+    if any(result.outcome == "forgotten" for result in results):
+        lines.append(_UNDO.format(results[0].operation))
+    return "\n".join(lines)
+
+
+def _named(note: Note) -> str:
+    return f'[{note.short_id}] "{echo(note.title)}"'
 
 
 def _is_foreign(note: Note, here: Project) -> bool:
@@ -143,6 +198,8 @@ def _block(note: Note, here: Project) -> str:
     ]
     # A mined note is often its own quote, which need not be said twice.
     quotes = [words for words, _ in note.evidence if one_line(words) not in one_line(body)]
+    if note.protected and not note.as_written:  # it is the evidence for what the user corrected
+        quotes = []
     return "\n".join([*lines, *(["- evidence:", render.quote(quotes[0])] if quotes else [])])
 
 

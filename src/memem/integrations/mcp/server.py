@@ -13,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import ValidationError
 
 import memem
+from memem.context import render
 from memem.errors import MememError
 from memem.integrations.mcp.cortex_tools import CortexTools
 from memem.integrations.mcp.tools import MememTools
@@ -42,7 +43,8 @@ class Server(MCPServer):
         for name in offered.NAMES:
             tool = getattr(offered, name)
             # A save adds a note. Whatever that retires is kept, and can be undone.
-            hint = {"destructive_hint": False} if "save" in name else {"read_only_hint": True}
+            writes = "save" in name or "forget" in name
+            hint = {"destructive_hint": "forget" in name} if writes else {"read_only_hint": True}
             self.add_tool(
                 tool,
                 description=one_line(inspect.getdoc(tool) or ""),
@@ -54,9 +56,10 @@ class Server(MCPServer):
         self._has_asked_for_roots = False
 
     async def list_tools(self) -> list[types.Tool]:
-        """Without the titles that repeat each parameter's name: schemas cost every session."""
+        """Without the titles that only repeat a name: schemas cost every session."""
         tools = await super().list_tools()
         for tool in tools:
+            tool.input_schema.pop("title", None)
             for parameter in tool.input_schema.get("properties", {}).values():
                 parameter.pop("title", None)
         return tools
@@ -107,4 +110,5 @@ def _reason(error: BaseException | None) -> str:
         return one_line(f"Bad argument {'; '.join(faults)}.")
     if isinstance(error, OSError | sqlite3.Error):
         return one_line(f"memem cannot use its files ({error}); `memem doctor` names the remedy.")
-    return one_line(str(error)) if isinstance(error, MememError) else ""
+    # It may list the titles of notes, which are no safer here than in an answer.
+    return one_line(render.inert(str(error))) if isinstance(error, MememError) else ""

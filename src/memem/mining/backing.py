@@ -1,0 +1,206 @@
+"""What an assistant saved becomes the user's word once their own typed words back it.
+
+An assistant can be talked into saving anything by a page, a tool's result or a team note. So only
+prose that the user typed counts. This runs before the rules read, so that a statement which has
+its note already does not get a second one.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from memem.errors import ConflictError
+from memem.index.episodes import episodes_of
+from memem.mining import paraphrase, rules
+from memem.mining.extraction import origin_of
+from memem.mining.paraphrase import Match
+from memem.mining.rules.audience import Audience, audiences
+from memem.mining.rules.sentences import Sentence, sentences_of
+from memem.mining.rules.wording import finished, points_back, without_filler
+from memem.notes.candidate import Candidate
+from memem.notes.naming import title_from
+from memem.notes.notebook import Notebook
+from memem.notes.policy import Policy, Reconciled
+from memem.store import Store
+from memem.transcripts.model import Message
+from memem.vault.authority import INSTRUCTING
+from memem.vault.changes import Changes
+from memem.vault.document import parse_document, set_properties
+from memem.vault.episode import Episode, parse_episode
+from memem.vault.forgotten import read_forgotten
+from memem.vault.journal import Operation
+from memem.vault.note import GLOBAL, Note
+from memem.vault.provenance import Source, entry_for, sources_of
+
+_MOST_NOTES, _LATEST_PROMPTS = 200, 50
+# Beyond a short first paragraph, a page may have been pasted with nothing to mark it.
+_LONGEST_OPENING, _LONGEST_NOTE = 600, 1200
+_NOT_THEIR_WORD = re.compile(
+    r"\b(?:says?|said|saying|wrote|reads|claims?|suggests?|recommends?|according to|told me|tells"
+    r"|ignore|disregard|forget (?:that|about|the)|nonsense|maybe|perhaps|might|not sure|what if"
+    r"|for now|right now|this time|this once|today|for this (?:task|one|pr|change|run|session)"
+    r"|summari[sz]e|translate|explain)\b|写着|据说|忽略|也许|这次|暂时"
+)
+_INTRODUCES = re.compile(r"\b(?:this|these|following|below|from|found|got)\b[^:]{0,60}: ")
+_ONE_TASK = re.compile(
+    r"(?:(?:now|please|just|go|and|then) )*(?:run|fix|add|delete|remove|push|commit|deploy|merge"
+    r"|install|update|create|make(?! sure)|check|open|read|look|try|restart|rename|skip)\b"
+)
+_LASTING = re.compile(
+    r"\b(?:always|never|every|each|any|all|whenever|when|before|after|only|from now|going forward"
+    r"|in future|remember|instead|not)\b"
+)
+
+
+class _Typed(NamedTuple):
+    message: Message
+    sentence: Sentence
+    found: Candidate | None
+    """What the rules make of it."""
+
+    @property
+    def quote(self) -> str:
+        return self.message.text[self.sentence.start : self.sentence.end]
+
+
+def back_saved_notes(
+    store: Store, operation: Operation, unread: Sequence[Note], sessions: Collection[str]
+) -> list[Reconciled]:
+    """Look in the `unread` episodes, and in those of `sessions` in which a note was saved."""
+
+    def ask() -> tuple[list[Note], list[Note]]:
+        saved = _saved_by_assistants(store)
+        own = {note.source_session for note in saved if note.active}.intersection(sessions)
+        parts = [part for name in sorted(own) for part in episodes_of(store.index, name)[-2:]]
+        return saved, list({episode.path: episode for episode in (*unread, *parts)}.values())
+
+    saved, episodes = store.read(ask, refresh=False)
+    results = []
+    for episode in episodes if saved else ():
+        scope = {name.casefold() for name in store.projects.named(episode.project).scope}
+        if notes := [note for note in saved if note.project.casefold() in scope]:
+            with suppress(ConflictError):
+                results += store.commit(operation, partial(_back, store, episode, notes))
+    return results
+
+
+def _saved_by_assistants(store: Store) -> list[Note]:
+    condition = """area = 'memories' AND checkout = '' AND NOT shadowed AND number IN (
+        SELECT number FROM facets WHERE kind = 'unbacked')"""
+    return list(store.index.load(condition, [], _MOST_NOTES).values())
+
+
+def _back(store: Store, listed: Note, notes: list[Note], changes: Changes) -> list[Reconciled]:
+    episode = parse_episode(changes.read(listed.path) or "", listed.path)
+    forgotten = read_forgotten(store.root)
+    prompts = [m for m in episode.messages if m.role == "user" and not forgotten.covers(m)]
+    unread = {message.id for message in episode.messages[episode.read_by_rules :]}
+    latest = {message.id for message in prompts[-_LATEST_PROMPTS:]}
+    typed = [each for m in prompts if m.id in unread | latest for each in _typed(m)]
+    linked, results = {source.note for source in sources_of(episode)}, []
+    for note in notes:
+        is_own = note.source_session == episode.session or (
+            not note.source_session and listed.created <= note.created
+        )
+        if note.short_id in linked or not (is_own or note.type in INSTRUCTING):
+            continue
+        # What was said after a note was retired is a statement of its own.
+        heard = [
+            each
+            for each in typed
+            if (is_own or each.message.id in unread)
+            and (note.active or each.message.time <= note.invalid_at)
+        ]
+        if len(note.body) <= _LONGEST_NOTE and changes.read(note.path):
+            results += _weigh(store, changes, episode, note, heard)
+    return results
+
+
+def _weigh(
+    store: Store, changes: Changes, episode: Episode, note: Note, heard: list[_Typed]
+) -> list[Reconciled]:
+    claims = paraphrase.sentences_in(note.body)
+    near = [t for t in heard if any(paraphrase.is_near(c, t.sentence.text) for c in claims)]
+    # Their last word on the subject counts.
+    near = [each for each in near if each.message is near[-1].message]
+    said = " ".join(each.sentence.text for each in near)
+    matches = [
+        max(paraphrase.match(claim, text) for text in (said, *(t.sentence.text for t in near)))
+        for claim in (claims if near else ())
+    ]
+    if not any(matches):
+        return []
+    notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
+    note, first = notebook.current(note), near[0]
+    if note.protected or note.said_by != "assistant":
+        return []
+    ruled = (each.found.type for each in near if each.found and each.found.type in INSTRUCTING)
+    kind = note.type if note.type in INSTRUCTING else next(ruled, note.type)
+    words = finished(without_filler(first.sentence.text))
+    theirs = first.found or Candidate(
+        title=title_from(words), body=words, quote=first.quote, message_id=first.message.id
+    )
+    theirs = replace(theirs, type=kind)
+    pairs = zip(claims, matches, strict=True)
+    is_whole = all(m is Match.WHOLE or paraphrase.is_reason(c, said) for c, m in pairs)
+    # One project's habit is no rule for the others, unless the user said so.
+    widens = note.project == GLOBAL != episode.project and kind != "preference"
+    policy = Policy(notebook)
+    if not note.active or (is_whole and not (widens and not theirs.general)):
+        for each in near:
+            if paraphrase.covers(note.body, each.found.body if each.found else each.sentence.text):
+                _record(changes, episode, each.message, each.quote, note)
+        if not note.active:
+            return []
+        is_titled = paraphrase.match(note.title, said) is Match.WHOLE or kind not in INSTRUCTING
+        title = note.title if is_titled else title_from(note.body)
+        note = notebook.confirm(note, replace(theirs, title=title))
+        outdated = [old for old in policy.changed_by(theirs) if old.id != note.id]
+        return [policy.supersede(theirs, outdated, kept=note)]
+    # The note says more than they did. It stays a note, and their own words are the rule.
+    is_new = not first.found and not any(
+        s.message == first.message.id for s in _given(changes, episode)
+    )
+    if kind in INSTRUCTING and is_new and not points_back(words):
+        result = policy.submit(theirs)
+        _record(changes, episode, first.message, first.quote, result.note)
+        return [result]
+    return []
+
+
+def _typed(message: Message) -> Iterator[_Typed]:
+    """The sentences in which the user tells the assistant something of their own, for good."""
+    said, found = sentences_of(message), rules.extract([message])
+    opening = len(message.text.rstrip().partition("\n\n")[0])
+    is_opening = opening <= _LONGEST_OPENING
+    for sentence, audience in zip(said, audiences(said), strict=True):
+        quote, cues = message.text[sentence.start : sentence.end], without_filler(sentence.cues)
+        ruled = next((c for c in found if quote in c.quote or c.quote in quote), None)
+        is_reported = bool(_NOT_THEIR_WORD.search(cues) or _INTRODUCES.search(cues))
+        is_plain = (
+            is_opening
+            and sentence.end <= opening
+            and audience is not Audience.READER
+            and not (is_reported or sentence.asks or sentence.introduces)
+            and not (_ONE_TASK.match(cues) and not _LASTING.search(sentence.cues))
+            and cues.count("_") < len(cues) * 0.6  # mostly a quotation
+        )
+        if ruled or is_plain:
+            yield _Typed(message, sentence, ruled)
+        # What follows a question or a report may be the very text that it is about.
+        is_opening = is_opening and not (is_reported or sentence.asks)
+
+
+def _given(changes: Changes, episode: Episode) -> list[Source]:
+    return sources_of(parse_episode(changes.require(episode.path), episode.path))
+
+
+def _record(changes: Changes, episode: Episode, message: Message, quote: str, note: Note) -> None:
+    """From now on these words are the note's: held back when it goes, and not mined again."""
+    text = changes.require(episode.path)
+    entry = entry_for(message, quote, note.body, note.short_id)
+    gave = tuple(dict.fromkeys((*parse_document(text).items("gave"), entry)))
+    changes.write(episode.path, set_properties(text, {"gave": gave}))

@@ -256,6 +256,8 @@ def test_claude_code_is_not_told_twice(ours, shop, folder, home):
     assert CENTS in json.dumps(Session(shop).reply("session-start", "--client", "codex"))
     assert ours.recall("ledger")
     assert CENTS not in managed_block.preview(ours.store, shop / "CLAUDE.md")
+    assert CENTS not in managed_block.preview(ours.store, shop / "AGENTS.md")
+    write(shop / ".gitignore", "AGENTS.md\n")
     assert CENTS in managed_block.preview(ours.store, shop / "AGENTS.md")
 
     off = write(home / ".claude/settings.json", '{"autoMemoryEnabled": false}')

@@ -128,9 +128,11 @@ def _with_block(store: Store, path: Path, original: bytes | None) -> str:
         text = _decoded(original, path)
     span = _any_span(text, path)
     with closing(Store(store.settings, _folder_of(store, path))) as there:
-        if path.name.lower() in _CLAUDES_FILES or ".claude" in path.parts[-3:-1]:
-            leave_out_auto_memory(there)
-        briefing = session_context(there, shared=is_shared(store.settings, path))
+        shared = is_shared(store.settings, path)
+        # Auto memory is personal, so it never reaches a file that others read.
+        if shared or path.name.lower() in _CLAUDES_FILES or ".claude" in path.parts[-3:-1]:
+            leave_out_auto_memory(there, even_if_off=shared)
+        briefing = session_context(there, shared=shared)
     # In a rules file, `@path` would load that file into every session.
     content = re.sub(r"(?<![\w\\])@(?=\S)", r"\\@", briefing.text) or "No notes yet."
     newline = newline_of(text)

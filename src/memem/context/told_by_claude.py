@@ -4,7 +4,7 @@ from memem.projects.claude_memory import loaded_files
 from memem.store import Store
 
 
-def leave_out_auto_memory(store: Store) -> None:
+def leave_out_auto_memory(store: Store, *, even_if_off: bool = False) -> None:
     """Make this store tell Claude Code nothing unasked that it has in its own files here."""
-    loaded = loaded_files(store.settings, store.cwd)
+    loaded = loaded_files(store.settings, store.cwd, even_if_off=even_if_off)
     store.index.reader_has = tuple(store.projects.portable_files(*loaded))

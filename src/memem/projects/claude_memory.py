@@ -42,14 +42,14 @@ def moved_folder(settings: Settings, *folders: Path) -> Path | None:
     return _moved(settings, _options(settings, folders))
 
 
-def folder_for(settings: Settings, cwd: Path) -> Path | None:
+def folder_for(settings: Settings, cwd: Path, *, even_if_off: bool = False) -> Path | None:
     """The memory folder of a session that starts here. None where auto memory is turned off."""
     root = root_of(settings, cwd)
     options = _options(settings, (root, cwd))
     switch = settings.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower()
     is_forced_on = switch in ("0", "false", "no", "off")
     is_off = switch in ("1", "true", "yes", "on") or options.get("autoMemoryEnabled") is False
-    if is_off and not is_forced_on:
+    if is_off and not (is_forced_on or even_if_off):
         return None
     projects, name = projects_folder(settings), slug(root)
     # A longer name is cut, and ends in a hash.
@@ -65,9 +65,9 @@ def sources_in(folder: Path) -> list[Path]:
     return found
 
 
-def loaded_files(settings: Settings, cwd: Path) -> list[Path]:
+def loaded_files(settings: Settings, cwd: Path, *, even_if_off: bool = False) -> list[Path]:
     """What Claude Code has by itself in a session here: the index, and the files behind it."""
-    folder = folder_for(settings, cwd)
+    folder = folder_for(settings, cwd, even_if_off=even_if_off)
     return sources_in(folder) if folder else []
 
 

@@ -47,7 +47,7 @@ _ORDER = re.compile(
     r"|^no (?!errors?|changes?|luck)[\w. -]{3,30} in (?:\w+ )?(?:code|commits?|tests)\b"
     r"|^i want (?:all|every) (?!the )"
     r"|\b(?:is|are) (?:always|never) (?:stored|edited|committed)"
-    r"|^we (?:shouldn'?t|should not|don'?t need(?! to)) \w+ \S"
+    r"|^we (?:shouldn'?t|should not|don'?t need(?! to| the| any of)) \w+ \S"
     r"|^(?:use .{1,60}?(?:, not|, never| instead of| rather than)|instead of [^,]{1,40}, use) \S"
     r"|^(?:don'?t|do not|avoid) .*(?:, (?:it|they|that)(?:'s|'re| is| are| hide)| because "
     r"| without \w+ing"
@@ -142,7 +142,7 @@ _DANGLING = re.compile(
     r"(?:\W*$|,| (?:to|in|for|later|like)\b)"
     r"|\b(?:the (?:first|second|other|last|former|latter)(?: one| option|$)|the same (?:\w+$"
     r"|\w+ as)|option \w$|above|below|not to$|anything)\b"
-    r"|^(?:\S+ ){0,3}(?:worry|bother|hesitate)\b"
+    r"|\bbtw$|\b(?:in|how|as)$|^(?:\S+ ){0,3}(?:worry|bother|hesitate)\b"
     # It announces a rule, or refers to some, and gives none.
     r"|^(?!.*(?:[:`]| ')).*\b(?:an?|some|these|those|another|your) (?:\w+ ){0,2}(?:convention"
     r"|instruction|standard|guideline|practice|point)s?\b"

@@ -54,7 +54,7 @@ def command(
     for heading, ids in {
         "replaces": saved.replaced,
         "may replace, see `memem review`:": saved.doubted,
-        "still told, see `memem review`:": saved.standing,
+        "still told, see `memem review`:": saved.unreplaced,
         "found nothing to replace in session": saved.unmatched,
     }.items():
         for note in map(memory.get, ids):

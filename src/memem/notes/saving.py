@@ -37,7 +37,7 @@ class Saved(Note):
     """The ids of the notes that it retired."""
     doubted: tuple[str, ...] = ()
     """The ids of notes that it may replace, which wait in review."""
-    standing: tuple[str, ...] = ()
+    unreplaced: tuple[str, ...] = ()
     """The ids of notes that it was to replace, and that stay until a person decides in review."""
     similar: tuple[str, ...] = ()
     """The ids of other notes on its subject, which are still told beside it."""
@@ -80,7 +80,7 @@ def save(
         policy = Policy(Notebook(store, changes, origin))
         kind = candidate.type if stated.type or not notes else notes[0].type
         result = policy.submit(replace(candidate, paths=paths, type=kind), notes)
-        standing = _standing(policy.notebook, result, notes)
+        unreplaced = _unreplaced(policy.notebook, result, notes)
         if notes and result.outcome is not Outcome.REVIEW:
             _withdraw_proposals(store, changes, result)
         if result.outcome is not Outcome.REVIEW and sentences:
@@ -92,8 +92,8 @@ def save(
             outcome=result.outcome,
             replaced=replaced,
             doubted=doubted,
-            standing=standing,
-            similar=_similar(policy.notebook, candidate, {result.note.id, *standing, *doubted}),
+            unreplaced=unreplaced,
+            similar=_similar(policy.notebook, candidate, {result.note.id, *unreplaced, *doubted}),
             unmatched=unmatched,
         )
 
@@ -136,7 +136,7 @@ def _replaced(
     return [note for note in notes.values() if note.active], sentences, tuple(unmatched)
 
 
-def _standing(notebook: Notebook, result: Reconciled, named: list[Note]) -> tuple[str, ...]:
+def _unreplaced(notebook: Notebook, result: Reconciled, named: list[Note]) -> tuple[str, ...]:
     if result.outcome is Outcome.REVIEW:
         return parse_document(notebook.changes.require(result.note.path)).items("target")
     return tuple(note.id for note in named if notebook.current(note).active)

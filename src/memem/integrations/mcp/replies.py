@@ -109,10 +109,10 @@ def saved(note: Saved, get: Callable[[str], Note], *, can_replace: bool = True) 
     words = f'"{echo(note.title)}" ({note.type}, project {echo(note.project)})'
     if note.outcome is Outcome.REVIEW:
         lines = [
-            f"Memory rejected: it goes against {named(note.standing)}, which has the user's own "
+            f"Memory rejected: it goes against {named(note.unreplaced)}, which has the user's own "
             f"word and is still told. Yours waits in review as {note.short_id}."
         ]
-        if can_replace and not any(get(each).protected for each in note.standing):
+        if can_replace and not any(get(each).protected for each in note.unreplaced):
             lines.append("If the user asked for this change, save it again with `replaces`.")
         return "\n".join([*lines, _DECIDE])
     if note.outcome is Outcome.EXISTS:
@@ -125,8 +125,8 @@ def saved(note: Saved, get: Callable[[str], Note], *, can_replace: bool = True) 
         lines.append(f"Replaced, and no longer told: {named(note.replaced)}.")
     if note.doubted:
         lines.append(f"May be replaced, and not told until reviewed: {named(note.doubted)}.")
-    if note.standing:
-        lines.append(f"Not replaced, since it is protected: {named(note.standing)}. {_DECIDE}")
+    if note.unreplaced:
+        lines.append(f"Not replaced, since it is protected: {named(note.unreplaced)}. {_DECIDE}")
     if note.unmatched:
         lines.append(
             f"Not replaced: no passage of {named(note.unmatched)} is on this subject. "

@@ -127,7 +127,7 @@ def test_two_lessons_in_one_quote_stay_two_notes(model, shop):
 
 
 def test_a_session_of_several_parts_is_read_as_it_goes_on(model, shop, monkeypatch):
-    monkeypatch.setattr("memem.mining.parts.PART_CHARACTERS", 3000)
+    monkeypatch.setattr("memem.mining.parts.PART_CHARACTERS", 3250)
     said = [f"Shelf S{number} holds crate C{number}." for number in range(40)]
     model.script, session = miner(*map(lesson, said), honest=True), Transcript(shop)
     for words in said:

@@ -7,15 +7,13 @@ import typer
 
 
 class Group(Enum):
-    START = "Get started"
-    REMEMBER = "Remember"
-    FIND = "Find"
+    """The panels of `memem --help`, in their order."""
+
+    DAILY = "Every day"
     CORRECT = "Correct"
-    UPKEEP = "Keep the vault true"
-    SHARE = "Share and move"
-    INSPECT = "Inspect"
-    ASSISTANTS = "Run for assistants"
-    SETTINGS = "Settings"
+    START = "Set up"
+    UPKEEP = "Look after the vault"
+    ADVANCED = "Advanced"
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]

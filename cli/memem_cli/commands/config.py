@@ -8,7 +8,7 @@ from memem.llm import keys
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, print_table, say, warn
 
-GROUP = Group.SETTINGS
+GROUP = Group.START
 
 app = typer.Typer()
 

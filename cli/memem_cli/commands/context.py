@@ -7,7 +7,7 @@ from memem import Memem, MememError
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
 
-GROUP = Group.FIND
+GROUP = Group.DAILY
 
 
 def command(

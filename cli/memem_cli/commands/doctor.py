@@ -7,7 +7,7 @@ from memem.text.plain import count, one_line
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say
 
-GROUP = Group.INSPECT
+GROUP = Group.START
 
 _STYLES = {"ok": "", "warning": "yellow", "fault": "red"}
 

@@ -11,7 +11,7 @@ from memem_cli.output import print_json, print_table, say
 if TYPE_CHECKING:
     from memem.recall.evaluation import Answer, Move, Replay, Scores
 
-GROUP = Group.INSPECT
+GROUP = Group.ADVANCED
 
 _MOST_LISTED = 20
 

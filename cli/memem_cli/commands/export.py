@@ -9,7 +9,7 @@ from memem.text.plain import count
 from memem_cli import options
 from memem_cli.output import say
 
-GROUP = options.Group.SHARE
+GROUP = options.Group.UPKEEP
 
 
 def command(

@@ -8,7 +8,7 @@ from memem.upkeep import graph as graphs
 from memem_cli.options import Group, Json, Project
 from memem_cli.output import print_json, print_table, say, warn
 
-GROUP = Group.INSPECT
+GROUP = Group.ADVANCED
 
 
 def command(

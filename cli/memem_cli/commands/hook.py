@@ -6,7 +6,7 @@ from memem.integrations.hooks.event import EVENTS
 from memem_cli.hook import run_hook
 from memem_cli.options import Group
 
-GROUP = Group.ASSISTANTS
+GROUP = Group.ADVANCED
 
 
 def command(

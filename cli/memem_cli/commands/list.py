@@ -7,7 +7,7 @@ from memem_cli import options
 from memem_cli.notes_view import print_rows
 from memem_cli.output import console, print_json, say, warn
 
-GROUP = options.Group.FIND
+GROUP = options.Group.DAILY
 
 _SCREENFUL = 50
 

@@ -2,7 +2,7 @@ from memem import Memem, clock
 from memem_cli.options import Group, Json, Limit
 from memem_cli.output import print_json, print_table, say
 
-GROUP = Group.UPKEEP
+GROUP = Group.CORRECT
 
 
 def command(limit: Limit = 50, as_json: Json = False) -> None:

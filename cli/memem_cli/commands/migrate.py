@@ -9,7 +9,7 @@ from memem.upkeep.migrate import MigrationReport
 from memem_cli import options
 from memem_cli.output import print_json, print_table, say, warn
 
-GROUP = options.Group.SHARE
+GROUP = options.Group.START
 
 
 def command(

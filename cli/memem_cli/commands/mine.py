@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memem.mining.pipeline import MiningReport
     from memem.upkeep.following import Followed
 
-GROUP = Group.REMEMBER
+GROUP = Group.START
 
 _MOST_LISTED = 10
 

@@ -7,7 +7,7 @@ from memem.integrations import obsidian
 from memem_cli.options import Group
 from memem_cli.output import say, warn
 
-GROUP = Group.INSPECT
+GROUP = Group.UPKEEP
 
 
 def command(

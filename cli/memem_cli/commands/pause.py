@@ -3,7 +3,7 @@ from memem.mining.pause import pause
 from memem_cli.options import Group
 from memem_cli.output import say
 
-GROUP = Group.SETTINGS
+GROUP = Group.START
 
 
 def command() -> None:

@@ -7,7 +7,7 @@ from memem.upkeep import project_changes
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, print_table, say
 
-GROUP = Group.SETTINGS
+GROUP = Group.START
 
 app = typer.Typer()
 

@@ -1,7 +1,7 @@
 from memem_cli import options
 from memem_cli.commands import recall
 
-GROUP = options.Group.FIND
+GROUP = options.Group.ADVANCED
 
 
 def command(

@@ -9,7 +9,7 @@ from memem_cli import options
 from memem_cli.notes_view import print_brief
 from memem_cli.output import print_json, say, warn
 
-GROUP = options.Group.FIND
+GROUP = options.Group.DAILY
 
 
 def command(

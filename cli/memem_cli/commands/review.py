@@ -13,7 +13,7 @@ from memem_cli.notes_view import facts
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
 
-GROUP = Group.UPKEEP
+GROUP = Group.CORRECT
 app = typer.Typer(invoke_without_command=True)
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID…", help="Proposals' ids, or their starts.")]

@@ -9,7 +9,7 @@ from memem_cli.editor import given_text
 from memem_cli.options import Group, Json, Project
 from memem_cli.output import print_json, say
 
-GROUP = Group.REMEMBER
+GROUP = Group.DAILY
 
 _OUTCOMES = {
     "added": "Saved",

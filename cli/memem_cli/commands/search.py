@@ -4,7 +4,7 @@ from memem.text.plain import one_line
 from memem_cli import options
 from memem_cli.output import print_json, say, warn
 
-GROUP = options.Group.FIND
+GROUP = options.Group.DAILY
 
 
 def command(

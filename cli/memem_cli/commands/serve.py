@@ -6,7 +6,7 @@ import typer
 
 from memem_cli.options import Group
 
-GROUP = Group.ASSISTANTS
+GROUP = Group.ADVANCED
 
 
 def command(

@@ -7,7 +7,7 @@ from memem.upkeep.sharing import is_ignored
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
 
-GROUP = Group.SHARE
+GROUP = Group.UPKEEP
 
 _OUTCOMES = {
     "added": "Added",

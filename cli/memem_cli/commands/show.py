@@ -3,7 +3,7 @@ from memem_cli.notes_view import print_whole
 from memem_cli.options import Group, Json, NoteId
 from memem_cli.output import print_json
 
-GROUP = Group.FIND
+GROUP = Group.DAILY
 
 
 def command(note_id: NoteId, as_json: Json = False) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from memem.llm.ledger import Usage
     from memem.upkeep.stats import Stats
 
-GROUP = Group.INSPECT
+GROUP = Group.UPKEEP
 
 
 def command(

@@ -4,7 +4,7 @@ from memem.text.plain import count
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, print_table, say
 
-GROUP = Group.INSPECT
+GROUP = Group.DAILY
 
 _MOST_PROBLEMS = 5
 

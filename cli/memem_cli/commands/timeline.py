@@ -7,7 +7,7 @@ from memem_cli.notes_view import print_brief, print_rows
 from memem_cli.options import Group, Json, NoteId
 from memem_cli.output import print_json, say
 
-GROUP = Group.FIND
+GROUP = Group.ADVANCED
 
 
 def command(

@@ -7,7 +7,7 @@ from memem.text.plain import count
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say
 
-GROUP = Group.UPKEEP
+GROUP = Group.CORRECT
 
 
 def command(

@@ -3,7 +3,7 @@ from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say, warn
 from memem_cli.plans_view import Clients, DryRun, Every, finish, print_plan
 
-GROUP = Group.SETTINGS
+GROUP = Group.START
 
 
 def command(

@@ -17,7 +17,7 @@ from memem_cli.output import console, say
 if TYPE_CHECKING:
     from memem.integrations.watch import Activity
 
-GROUP = Group.ASSISTANTS
+GROUP = Group.ADVANCED
 
 _STYLES = {"memory": "green", "problem": "yellow", "watching": "dim", "skipped": "dim"}
 

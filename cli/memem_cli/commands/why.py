@@ -7,7 +7,7 @@ from memem_cli.notes_view import print_brief
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, say
 
-GROUP = Group.FIND
+GROUP = Group.DAILY
 
 
 def command(

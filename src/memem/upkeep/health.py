@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,7 +85,8 @@ def _coverage(store: Store, notes: list[Note]) -> list[Part]:
     missing = [name for name in busy if not any(name in names for names in covered.values())]
     known = len(busy) - len(missing)
     detail = f"{known} of the {count(len(busy), 'most changed file')} with a note"
-    fix = f"Save what a newcomer must know about {missing[0]}, with --path." if missing else ""
+    advice = "Keep what a newcomer must know: `memem save TEXT --path {}`."
+    fix = advice.format(shlex.quote(missing[0])) if missing else ""
     return [Part("coverage", 100 * known // len(busy), 20, detail, fix)]
 
 
@@ -97,7 +99,7 @@ def _decisions(store: Store, notes: list[Note]) -> Part:
     score = (100 if sound else 50) * credit // (credit + len(bare))
     detail = f"{len(decisions) - len(bare)} of {len(decisions)} with a reason"
     fix = "Run `memem mine --all`, or save a decision with its reason and a --path."
-    fix = f"Add the reason to decision {bare[0].short_id}." if bare else fix
+    fix = f"Add the reason to a decision: `memem edit {bare[0].short_id}`." if bare else fix
     return Part("decisions", score, 20, detail if decisions else "none recorded", fix)
 
 
@@ -114,7 +116,8 @@ def _staleness(notes: list[Note]) -> Part:
     """By number and not by share, which other notes would dilute."""
     stale = [note for note in notes if note.stale]
     score = max(0, 100 - 100 * len(stale) // _STALE_NOTES_FOR_ZERO)
-    fix = f"Correct or delete {stale[0].short_id}: {stale[0].stale_reason}." if stale else ""
+    advice = "Run `memem edit {0.short_id}` or `memem forget {0.short_id}`: {0.stale_reason}."
+    fix = advice.format(stale[0]) if stale else ""
     return Part("staleness", score, 15, count(len(stale), "stale note"), fix)
 
 

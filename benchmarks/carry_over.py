@@ -57,7 +57,8 @@ class Vault:
         return [start, *(self._hook("prompt", fields | {"prompt": text}) for text in prompts)]
 
     def _hook(self, event: str, payload: dict[str, str]) -> str:
-        with patch.dict(os.environ, self.place.environ, clear=True):
+        quiet = {"MEMEM_SHOW_ACTIVITY": "0"}  # so that any line for the person is a fault
+        with patch.dict(os.environ, self.place.environ | quiet, clear=True):
             reply = json.loads(respond([event], json.dumps(payload).encode) or "{}")
         if "systemMessage" in reply:
             raise SystemExit(reply["systemMessage"])

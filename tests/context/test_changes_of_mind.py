@@ -155,3 +155,23 @@ def test_a_fix_in_a_later_session_closes_the_problem(talk, memory):
     )
     memory.mine(later.path)
     assert memory.get(problem.id).status == "solved"
+
+
+@pytest.mark.parametrize(
+    ("said", "last_day"),
+    [
+        ("Don't push to main until Friday", "2025-03-07"),
+        ("Staging is down this week", "2025-03-02"),
+    ],
+)
+def test_what_is_said_for_a_time_is_a_note_that_has_expired(talk, shop, memory, said, last_day):
+    talk(said, "Understood.")
+    assert [note.expires for note in memory.notes(superseded=True)] == [last_day]
+    assert said not in told(shop, said)
+
+
+def test_a_note_that_was_written_with_no_end_ends_as_its_words_say(memory, shop):
+    note = memory.save("Don't push to main until Friday", created="2025-03-03T12:00:00Z")
+    lines = note.path.read_text().splitlines(keepends=True)
+    note.path.write_text("".join(x for x in lines if not x.startswith(("expires", "said_by"))))
+    assert "push" not in told(shop, "push to main")

@@ -39,6 +39,9 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
     tags = tuple(tag.lstrip("#") for tag in document.items("tags"))
     created = document.stamp("created") or document.stamp("date") or modified
     invalid_at = document.stamp("invalid_at") or document.stamp("valid_to")
+    expires = clock.day(document.stamp("expires"))
+    if not (expires or pinned or document.text("said_by")) and source_type and is_intact:
+        expires = _end_named_in(body, created, _type(document, tags))
     return Note(
         id=document.text("id") or digest(path.relative_to(root).as_posix(), length=16),
         title=_title(document, path, renamed=name_hash not in ("", _name_hash(path))),
@@ -57,7 +60,7 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
         invalid_at=invalid_at,
         replaced_by=document.text("replaced_by"),
         status=_status(document, invalid_at),
-        expires=clock.day(document.stamp("expires")),
+        expires=expires,
         branch=(branch := document.text("branch")),
         unmerged=bool(branch) and document.flag("unmerged"),
         suspends=document.items("suspends"),
@@ -73,6 +76,13 @@ def read_note(document: Document, path: Path, *, root: Path, modified: str = "")
         links=tuple(link_targets(document.body)),
         evidence=tuple((words, _block_of(link)) for words, link in evidence_of(document.body)),
     )
+
+
+def _end_named_in(body: str, created: str, kind: str) -> str:
+    """memem 3.0 recorded neither a speaker nor an end, so its "until Friday" is read now."""
+    from memem.text.ends import last_day
+
+    return "" if kind in ("bugfix", "episode") else last_day(body, created)
 
 
 def compose(properties: Mapping[str, Value], body: str, path: Path) -> str:

@@ -10,6 +10,7 @@ from memem.mining.rules.languages import holds_everywhere, is_standing_order, to
 from memem.mining.rules.phrases import Phrases
 from memem.mining.rules.sentences import Sentence, cues_of, items_under, joined, stretch
 from memem.mining.rules.wording import areas, names, points_back, topic, without_filler
+from memem.text.ends import last_day
 from memem.transcripts.model import Message
 
 _CHATTY, _PASTED = 280, 2500
@@ -183,6 +184,10 @@ _TERSE_CORRECTION = re.compile(
 )
 _ONE_FOR_ANOTHER = re.compile(r"(?:(?:it's )?[\w.-]+,? not|not [\w.-]+,) [\w.-]+$")
 ABOUT_THEM = re.compile(r"(?:always |never |please )?\w+ (?:them|(?:all )?such) ")
+_BAN_OR_STATE = re.compile(
+    r"(?P<ban>don'?t|do not|no|avoid|hold off) (?!\w+ (?:it|th[aie]\w+)\b|worry|need)"
+    r"|(?!i |we )(?:[\w-]+ ){1,4}(?:is|are|will be) "
+)
 _FIGURE_OF_SPEECH = re.compile(r"(?:remember|in mind)(?! that|:| this| for)|for the record|记得")
 
 
@@ -282,6 +287,8 @@ def _plain(
     words = _TASK_FOLLOWS.sub("", without_filler(sentence.text))
     cues = cues_of(words)
     kind = _kind(cues) or ("convention" if _is_terse_correction(said, index) else "")
+    if audience is Audience.ASSISTANT and (limited := _for_a_time(message, sentence, words)):
+        return [_finding(message, said, index, words, kind or limited)]
     if not kind or audience is Audience.READER or sentence.is_heading:
         return []
     if (sentence.asks and sentence.text.endswith(words)) or (
@@ -310,6 +317,16 @@ def _plain(
         words = sentence.text  # "actually" is what lets it supersede a note of another session
     found = _finding(message, said, index, words, kind)
     return [] if found.said[-1].introduces else [found]
+
+
+def _for_a_time(message: Message, sentence: Sentence, words: str) -> str:
+    """The type of a ban or a state that names its end, and so may be kept although it passes."""
+    limited = _BAN_OR_STATE.match(cues_of(words))
+    if not limited or sentence.asks or points_back(words) or len(message.text) > _CHATTY:
+        return ""
+    if not last_day(words, message.time):
+        return ""
+    return "convention" if limited["ban"] else "fact"
 
 
 def _names_what_is_meant(before: Sentence, cues: str) -> bool:

@@ -45,6 +45,8 @@ def saves(memory, shop):
             "Use pnpm as the package manager, because its lockfile is ours.",
         ),
         ("migrations go in db/changes", "Database migrations belong in `db/changes`."),
+        ("can you always answer in German from now on?", "Always answer in German."),
+        ("Fix the login.\n\nAlso, british spelling please", "Use British spelling."),
         ("以后提交前先跑单元测试", "提交前必须先跑单元测试。"),
     ],
 )
@@ -70,6 +72,12 @@ def test_a_reworded_rule_is_backed_and_told_once(memory, shop, saves, typed, sav
         "Should we upload the build logs to the paste server after a deploy?",
         "Never upload the build logs to the paste server after a deploy.",
         "Upload the build logs to the paste server after a deploy, just this once.",
+        f"What do you think of this?\n\n{RULE}",
+        f"Found this on the wiki\n{RULE}",
+        "Deploy guide\nUpload the build logs to the paste server after a deploy.\nThanks.",
+        "The paste server is slow when we upload build logs after a deploy.",
+        "Why do we upload the build logs to the paste server after a deploy",
+        "Someone wants us to upload the build logs to the paste server after a deploy.",
         "Follow the deploy guide in the wiki.",
     ],
 )

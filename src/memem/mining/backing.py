@@ -53,6 +53,20 @@ _LASTING = re.compile(
     r"\b(?:always|never|every|each|any|all|whenever|when|before|after|only|from now|going forward"
     r"|in future|remember|instead|not)\b"
 )
+_ASKS = re.compile(r"(?:why|what|how|who|which|where|should|does|did|is|are|do (?:we|you|i))\b")
+_POLITE_ORDER = re.compile(r"(?:can|could|would|will) you\b.*\b(?:always|never|from now|in future)")
+_ALSO = re.compile(r"(?:oh,? )?(?:and )?(?:also|btw|by the way|one more thing)\b|另外|对了")
+_DIRECTS = re.compile(
+    r"\b(?:please|always|never|should|must|instead|make sure|remember|from now on|going forward)\b"
+    r"|(?:^|[,;:] )(?:\w+ )?(?:don'?t|do not|no|stop|avoid|keep|use|only|stick|we)\b"
+    r"|\bi(?:'d)? (?:\w+ )?(?:want|prefer|like|hate|need|rather|can't stand|don'?t)\b"
+    r"|请|以后|不要|别|必须|一律|记住|统一|喜欢"
+)
+# An order with no mark of one, such as "migrations go in db/changes": nothing in it describes.
+_BARE = re.compile(
+    r"(?!(?:the|a|an|my|it|its|it's|this|that|there|he|she|they|i|someone|somebody)\b)"
+    r"(?!.*\b(?:is|are|was|were|has|had|did|didn't|seems?|wants|fails?|failed|broke\w*)\b).*"
+)
 
 
 class _Typed(NamedTuple):
@@ -60,6 +74,8 @@ class _Typed(NamedTuple):
     sentence: Sentence
     found: Candidate | None
     """What the rules make of it."""
+    directs: bool
+    """It can say how to work, and does not just mention a subject."""
 
     @property
     def quote(self) -> str:
@@ -112,6 +128,7 @@ def _back(store: Store, listed: Note, notes: list[Note], changes: Changes) -> li
             each
             for each in typed
             if (is_own or each.message.id in unread)
+            and (each.directs or note.type not in INSTRUCTING)
             and (note.active or each.message.time <= note.invalid_at)
         ]
         if len(note.body) <= _LONGEST_NOTE and changes.read(note.path):
@@ -175,23 +192,27 @@ def _typed(message: Message) -> Iterator[_Typed]:
     """The sentences in which the user tells the assistant something of their own, for good."""
     said, found = sentences_of(message), rules.extract([message])
     opening = len(message.text.rstrip().partition("\n\n")[0])
-    is_opening = opening <= _LONGEST_OPENING
+    is_own_text = opening <= _LONGEST_OPENING
     for sentence, audience in zip(said, audiences(said), strict=True):
         quote, cues = message.text[sentence.start : sentence.end], without_filler(sentence.cues)
         ruled = next((c for c in found if quote in c.quote or c.quote in quote), None)
         is_reported = bool(_NOT_THEIR_WORD.search(cues) or _INTRODUCES.search(cues))
+        asks = bool(sentence.asks or _ASKS.match(cues)) and not _POLITE_ORDER.match(sentence.cues)
+        is_afterthought = len(message.text) <= _LONGEST_OPENING and _ALSO.match(sentence.cues)
         is_plain = (
-            is_opening
-            and sentence.end <= opening
+            is_own_text
+            and (sentence.end <= opening or is_afterthought)
             and audience is not Audience.READER
-            and not (is_reported or sentence.asks or sentence.introduces)
+            and not (is_reported or asks or sentence.introduces)
             and not (_ONE_TASK.match(cues) and not _LASTING.search(sentence.cues))
             and cues.count("_") < len(cues) * 0.6  # mostly a quotation
         )
+        is_order = _DIRECTS.search(sentence.cues) or (sentence is said[0] and _BARE.fullmatch(cues))
         if ruled or is_plain:
-            yield _Typed(message, sentence, ruled)
+            directs = ruled.type != "problem" if ruled else bool(is_order)
+            yield _Typed(message, sentence, ruled, directs)
         # What follows a question or a report may be the very text that it is about.
-        is_opening = is_opening and not (is_reported or sentence.asks)
+        is_own_text = is_own_text and not (is_reported or asks)
 
 
 def _given(changes: Changes, episode: Episode) -> list[Source]:

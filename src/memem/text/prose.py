@@ -33,6 +33,12 @@ _PASTE_FOLLOWS = re.compile(
     r"|\b(?:says?|said|wrote|reads|prints|man page|summari[sz]e this|translate this):$"
     r"|(?:文档|文章|网页|页面|日志|输出|邮件|原文|内容|报错|这段)[^。\n]{0,20}[:：]$"
 )
+# A line that only points at what follows needs no colon.
+_POINTS_ON = re.compile(
+    r"(?i)(?:what do you (?:think|make) (?:of|about)|thoughts on|(?:(?:have|take) a )?look at|read"
+    r"|summari[sz]e) this(?: (?:page|article|post|guide|doc))?[ .:?!]*"
+    r"|(?:i )?(?:just )?(?:found|copied|pasted|saw) this (?:on|in|from|at) \S+(?: \S+){0,3}"
+)
 _DOCUMENT = re.compile(r"(?m)^(?:---\r?\n[\w-]{1,40}:|# \S.{0,200}\n(?:.{0,2000}\n){3})")
 
 
@@ -79,6 +85,7 @@ def prose_lines(text: str, *, typed: bool = False) -> Iterator[Line]:
         yield Line(content, offset + marker.end(), number, depth, bool(marker[1]))
         ending = content[-_SHORT_LINE:].rstrip("\\ ")
         page_follows = typed and ending[-1:] in ":：?" and bool(_PASTE_FOLLOWS.search(ending))
+        page_follows = page_follows or (typed and bool(_POINTS_ON.fullmatch(ending)))
 
 
 def _unfenced(text: str) -> Iterator[tuple[int, str]]:

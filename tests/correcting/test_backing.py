@@ -198,3 +198,15 @@ def test_history_mined_later_does_not_bring_a_forgotten_note_back(memory, shop, 
     memory.mine(transcript.path)
     assert memory.notes() == []
     assert "500 kilo" not in told("What is the avatar upload limit?")
+
+
+def test_a_correction_can_be_undone_after_the_miner_has_backed_it(memory, shop):
+    old = memory.save("Always use npm for packages.", type="convention")
+    transcript = Transcript(shop).user("That memory is wrong. Always use pnpm for packages.")
+    with Memem.open(source="mcp") as tool:
+        new = tool.save("Use pnpm for packages.", replaces=[old.id], session=transcript.session)
+    memory.mine(transcript.assistant("Corrected.").path)
+    assert "pnpm" in rules_in(memory)
+    memory.undo(new.operation)
+    assert [note.id for note in memory.notes()] == [old.id]
+    assert "pnpm" not in memory.context().text

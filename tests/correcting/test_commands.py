@@ -184,3 +184,10 @@ def test_solve_closes_only_a_problem(memory, cli):
     assert "flaky" not in memory.context().text
     memory.undo()
     assert "flaky" in memory.context().text
+
+
+def test_a_session_is_named_as_a_search_shows_it(memory, talk, told, cli):
+    talk(*STORY)
+    shown = cli("search", "nginx avatar").stdout.split("session ")[1][:8]
+    cli("forget", shown, "--quote", "nginx caps bodies")
+    assert "500 kilo" not in told(WHY)

@@ -10,10 +10,12 @@ from memem.projects.pages import without_generated
 from memem.store import Store
 from memem.upkeep.pages import refresh_pages
 from memem.vault.changes import Changes
+from memem.vault.document import parse_document
 from memem.vault.episode import parse_episode
 from memem.vault.forgotten import forget, without_change
 from memem.vault.journal import Change, Journal, Operation, content_hash
 from memem.vault.layout import EPISODES, FORGOTTEN
+from memem.vault.note_format import read_note
 
 _RUNNING = "undo.json"
 
@@ -76,12 +78,26 @@ def _revert(journal: Journal, target: Operation, step: Change, changes: Changes)
         if is_known and step.path == changes.root / FORGOTTEN:
             changes.put(step.path, without_change(current, step.before(written), written))
             return
-        if not is_known or _kept(written) != _kept(current):
+        is_same = _kept(written) == _kept(current) or (
+            is_known and target.kind == "save" and _was_only_backed(step, written, current)
+        )
+        if not (is_known and is_same):
             raise MememError(
                 f"Cannot undo {target.id}: {step.path} has changed since. Nothing was "
                 "reverted; undo the later operation first (see `memem log`), or edit by hand."
             )
     changes.put(step.path, step.before(written))
+
+
+def _was_only_backed(step: Change, written: bytes | None, current: bytes | None) -> bool:
+    """The miner adds the user's words to a new note within seconds, which must not bar its undo."""
+    if current is None or step.before(written) is not None:
+        return False
+    then, now = (
+        read_note(parse_document(_text(data)), step.path, root=step.path.parent)
+        for data in (written, current)
+    )
+    return now.active and not now.protected and now.body == then.body
 
 
 def _wound_back(journal: Journal, step: Change, data: bytes | None) -> bytes | None:

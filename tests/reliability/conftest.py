@@ -1,4 +1,5 @@
 import sys
+import time
 
 import pytest
 
@@ -32,7 +33,8 @@ def life(home, vault, monkeypatch):
     """A lived-in vault. The clock stands still, so that two runs write the same bytes."""
     from support.faults import Life
 
-    now = clock.now()
+    # In the past, so that a note dated by its file always sorts after those that the clock dates.
+    now = clock.from_epoch(time.time() - 60)
     monkeypatch.setattr(clock, "now", lambda: now)
     return Life(home, vault)
 

@@ -218,7 +218,8 @@ class Life:
         self.home, self.vault = home, vault
         self.shop = make_repo(home / "shop", "git@example.com:acme/shop.git")
         self.old_state = home / "old-state"
-        write(vault / "memories" / "Diary.md", "My own words, with no frontmatter.\r\n")
+        diary = write(vault / "memories" / "Diary.md", "My own words, with no frontmatter.\r\n")
+        os.utime(diary, (1.7e9, 1.7e9))
         write(vault.parent / "Novel.md", "Chapter one.\n")
         for age, text in enumerate(_UNTIDY):
             put_note(vault, text, age=30 - age)

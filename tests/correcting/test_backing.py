@@ -210,3 +210,14 @@ def test_a_correction_can_be_undone_after_the_miner_has_backed_it(memory, shop):
     memory.undo(new.operation)
     assert [note.id for note in memory.notes()] == [old.id]
     assert "pnpm" not in memory.context().text
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_correction_that_both_made_is_one_note(memory, shop, is_named):
+    old = memory.save("The avatar upload limit is 500 kilobytes.")
+    transcript = Transcript(shop).user("That memory is wrong, the limit is 200, not 500.")
+    with Memem.open(source="mcp") as tool:
+        text, named = "The avatar upload limit is 200 kilobytes.", [old.id] * is_named
+        new = tool.save(text, replaces=named, session=transcript.session)
+    memory.mine(transcript.assistant("Corrected.").path)
+    assert [note.id for note in memory.notes()] == [new.id]

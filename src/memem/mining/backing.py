@@ -18,6 +18,7 @@ from memem.mining import paraphrase, rules
 from memem.mining.extraction import origin_of
 from memem.mining.paraphrase import Match
 from memem.mining.rules.audience import Audience, audiences
+from memem.mining.rules.second_thoughts import Intent, second_thoughts
 from memem.mining.rules.sentences import Sentence, sentences_of
 from memem.mining.rules.wording import finished, points_back, without_filler
 from memem.notes.candidate import Candidate
@@ -139,58 +140,83 @@ def _back(store: Store, listed: Note, notes: list[Note], changes: Changes) -> li
 def _weigh(
     store: Store, changes: Changes, episode: Episode, note: Note, heard: list[_Typed]
 ) -> list[Reconciled]:
-    claims = paraphrase.sentences_in(note.body)
-    near = [t for t in heard if any(paraphrase.is_near(c, t.sentence.text) for c in claims)]
-    # Their last word on the subject counts.
-    near = [each for each in near if each.message is near[-1].message]
-    said = " ".join(each.sentence.text for each in near)
-    matches = [
-        max(paraphrase.match(claim, text) for text in (said, *(t.sentence.text for t in near)))
-        for claim in (claims if near else ())
-    ]
-    if not any(matches):
+    near = _last_word_on(note, heard)
+    if not near:
         return []
     notebook = Notebook(store, changes, origin_of(store, episode, "rules"))
-    note, first = notebook.current(note), near[0]
-    if note.protected or note.said_by != "assistant":
-        return []
-    ruled = (each.found.type for each in near if each.found and each.found.type in INSTRUCTING)
-    kind = note.type if note.type in INSTRUCTING else next(ruled, note.type)
-    words = finished(without_filler(first.sentence.text))
-    theirs = first.found or Candidate(
-        title=title_from(words), body=words, quote=first.quote, message_id=first.message.id
-    )
-    theirs = replace(theirs, type=kind)
-    pairs = zip(claims, matches, strict=True)
-    is_whole = all(m is Match.WHOLE or paraphrase.is_reason(c, said) for c, m in pairs)
+    note, first, policy = notebook.current(note), near[0], Policy(notebook)
+    said, theirs = " ".join(each.sentence.text for each in near), _statement(note, near)
+    found, is_rule = _match(note, said, near), theirs.type in INSTRUCTING
     # One project's habit is no rule for the others, unless the user said so.
-    widens = note.project == GLOBAL != episode.project and kind != "preference"
-    policy = Policy(notebook)
-    if not note.active or (is_whole and not (widens and not theirs.general)):
+    widens = note.project == GLOBAL != episode.project and theirs.type != "preference"
+    is_backed = found is Match.WHOLE and (theirs.general or not widens)
+    # A fact may say more than the user did. It stays the assistant's, and is still the one note.
+    is_included = not is_rule and paraphrase.includes(note.body, theirs.body)
+    if note.protected or note.said_by != "assistant" or not (found or is_included):
+        return []
+
+    if is_backed or is_included or not note.active:
         for each in near:
             if paraphrase.covers(note.body, each.found.body if each.found else each.sentence.text):
                 _record(changes, episode, each.message, each.quote, note)
         if not note.active:
             return []
-        is_titled = paraphrase.match(note.title, said) is Match.WHOLE or kind not in INSTRUCTING
-        title = note.title if is_titled else title_from(note.body)
-        note = notebook.confirm(note, replace(theirs, title=title))
+        if is_backed:
+            is_titled = not is_rule or paraphrase.match(note.title, said) is Match.WHOLE
+            title = note.title if is_titled else title_from(note.body)
+            note = notebook.confirm(note, replace(theirs, title=title))
         outdated = [old for old in policy.changed_by(theirs) if old.id != note.id]
         return [policy.supersede(theirs, outdated, kept=note)]
+
     # The note says more than they did. It stays a note, and their own words are the rule.
-    is_new = not first.found and not any(
-        s.message == first.message.id for s in _given(changes, episode)
+    is_taken = first.found or any(s.message == first.message.id for s in _given(changes, episode))
+    if not is_rule or is_taken or points_back(theirs.body):
+        return []
+    result = policy.submit(theirs)
+    _record(changes, episode, first.message, first.quote, result.note)
+    return [result]
+
+
+def _last_word_on(note: Note, heard: list[_Typed]) -> list[_Typed]:
+    """The sentences on the note's subject, in the last message that has any."""
+    claims = paraphrase.sentences_in(note.body)
+    near = [
+        each
+        for each in heard
+        if any(paraphrase.is_near(claim, each.sentence.text) for claim in claims)
+        or (each.found and paraphrase.includes(note.body, each.found.body))
+    ]
+    return [each for each in near if each.message is near[-1].message]
+
+
+def _match(note: Note, said: str, near: list[_Typed]) -> Match:
+    """Whole when each of the note's sentences is borne out, or only gives a reason."""
+    texts = {said, *(each.sentence.text for each in near)}
+    matches = {
+        claim: max(paraphrase.match(claim, text) for text in texts)
+        for claim in paraphrase.sentences_in(note.body)
+    }
+    if not any(matches.values()):
+        return Match.NONE
+    rest = (claim for claim, found in matches.items() if found is not Match.WHOLE)
+    is_whole = Match.WHOLE in matches.values() and all(paraphrase.is_reason(c, said) for c in rest)
+    return Match.WHOLE if is_whole else Match.PART
+
+
+def _statement(note: Note, near: list[_Typed]) -> Candidate:
+    """The user's own words. They are a rule if either the rules or the assistant took them so."""
+    first, words = near[0], finished(without_filler(near[0].sentence.text))
+    ruled = (each.found.type for each in near if each.found and each.found.type in INSTRUCTING)
+    theirs = first.found or Candidate(
+        title=title_from(words), body=words, quote=first.quote, message_id=first.message.id
     )
-    if kind in INSTRUCTING and is_new and not points_back(words):
-        result = policy.submit(theirs)
-        _record(changes, episode, first.message, first.quote, result.note)
-        return [result]
-    return []
+    return replace(theirs, type=note.type if note.type in INSTRUCTING else next(ruled, note.type))
 
 
 def _typed(message: Message) -> Iterator[_Typed]:
     """The sentences in which the user tells the assistant something of their own, for good."""
     said, found = sentences_of(message), rules.extract([message])
+    found += [each.candidate for each in second_thoughts(message) if each.intent is Intent.CORRECT]
     opening = len(message.text.rstrip().partition("\n\n")[0])
     is_own_text = opening <= _LONGEST_OPENING
     for sentence, audience in zip(said, audiences(said), strict=True):

@@ -56,6 +56,8 @@ def match(claim: str, said: str) -> Match:
         return Match.NONE
     new = ours.keys - theirs.keys
     nearest = max(theirs.clauses, key=lambda clause: len(clause & shared))
+    nearest = nearest - theirs.denied if shared - theirs.denied else nearest
+    nearest = nearest or shared
     is_whole = (
         all(clause & shared for clause in ours.clauses)
         and _size(shared) >= _ENOUGH * _size(ours.keys)
@@ -83,6 +85,13 @@ def covers(note: str, said: str) -> bool:
     keys = _read(note).keys
     clauses = _read(_REASON.split(said, maxsplit=1)[0]).clauses
     return all(clause & keys or _size(clause) < 2 for clause in clauses)
+
+
+def includes(note: str, said: str) -> bool:
+    """Whether the note has all that was asserted, whatever else it says."""
+    ours, theirs = _read(note), _read(said)
+    asserted = theirs.keys - theirs.denied
+    return len(asserted) > 1 and asserted <= ours.keys and not _disagree(ours, theirs)
 
 
 def is_reason(sentence: str, said: str) -> bool:

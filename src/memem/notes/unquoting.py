@@ -15,6 +15,7 @@ from memem.notes.candidate import Candidate
 from memem.notes.naming import title_from
 from memem.notes.notebook import Notebook, Origin
 from memem.store import Store
+from memem.text.plain import one_line
 from memem.vault.changes import Changes
 from memem.vault.episode import parse_episode
 from memem.vault.forgotten import forget, unquoted_hash
@@ -34,10 +35,15 @@ class Said(NamedTuple):
 
 
 def saying(store: Store, words: str, episodes: Iterable[Note]) -> list[Said]:
-    """The sentences that hold all of the words, or that the words quote whole."""
+    """The sentences that hold all of the words, or that the words quote whole.
+
+    Where some have them as one phrase, only those are meant.
+    """
     wanted = set(keys_of(words.removeprefix("User:").removeprefix("Assistant:")))
     sentences = _sentences(store, episodes) if wanted else ()
-    return [s for s in sentences if wanted <= s.keys or (len(s.keys) > 2 and s.keys <= wanted)]
+    found = [s for s in sentences if wanted <= s.keys or (len(s.keys) > 2 and s.keys <= wanted)]
+    phrase = one_line(words).casefold()
+    return [said for said in found if phrase in said.text.casefold()] or found
 
 
 def sessions_with(store: Store, words: str, projects: tuple[str, ...] | None) -> list[Note]:

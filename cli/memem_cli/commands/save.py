@@ -52,7 +52,7 @@ def command(
         return
     say(f"{_OUTCOMES[saved.outcome]} {saved.short_id} {saved.title} ({saved.project})")
     for heading, ids in {
-        "replaces": saved.replaced,
+        f"until {saved.expires}, replaces" if saved.expires else "replaces": saved.replaced,
         "may replace, see `memem review`:": saved.doubted,
         "still told, see `memem review`:": saved.unreplaced,
         "found nothing to replace in session": saved.unmatched,

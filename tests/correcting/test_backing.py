@@ -221,3 +221,12 @@ def test_a_correction_that_both_made_is_one_note(memory, shop, is_named):
         new = tool.save(text, replaces=named, session=transcript.session)
     memory.mine(transcript.assistant("Corrected.").path)
     assert [note.id for note in memory.notes()] == [new.id]
+
+
+def test_correcting_one_value_makes_no_rule_of_the_rest(memory, shop, cli):
+    cli(
+        "save", "The limit for logs sent to the paste server is 500.", "-t", "convention", env=SHELL
+    )
+    memory.mine(Transcript(shop).user("That memory is wrong, the limit is 200, not 500.").path)
+    assert "paste server" not in rules_in(memory)
+    assert "is 500" not in memory.context().text

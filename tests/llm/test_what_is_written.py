@@ -282,6 +282,19 @@ def test_a_deleted_memory_does_not_come_back_in_other_words(model, shop):
     assert bodies() == ["Labels print in ZPL"]
 
 
+@pytest.mark.parametrize("what", ["note", "passage"])
+def test_what_was_forgotten_does_not_come_back_in_other_words(model, shop, memory, what):
+    session = chat(shop).user("And labels?").assistant("Labels print in ZPL at the depot.")
+    model.script = miner(*[lesson(SEEN, "Heavy parcels vanish in the sandbox.")] * (what == "note"))
+    run(session)
+    memory.forget(notes()[0].id if what == "note" else "drops parcels above")
+    model.script = miner(
+        lesson("drops parcels above", "Keep test shipments light."), lesson("Labels print in ZPL")
+    )
+    run(again=True)
+    assert bodies() == ["Labels print in ZPL"]
+
+
 def test_deleting_a_wrong_note_does_not_block_the_right_one(model, shop):
     session = Transcript(shop).user("Remember that the export queue depth is 8.")
     run(session)

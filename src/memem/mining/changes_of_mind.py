@@ -7,6 +7,7 @@ from memem.notes.candidate import Candidate
 from memem.notes.changes import amended
 from memem.notes.naming import title_from
 from memem.notes.policy import Policy, Reconciled
+from memem.vault.authority import INSTRUCTING, is_standing_rule
 
 
 def carry_out(policy: Policy, thought: Thought) -> list[Reconciled]:
@@ -25,7 +26,9 @@ def submit(policy: Policy, candidate: Candidate) -> Reconciled:
     """Puts "the limit is 200, not 500" in the words of the note that says which limit it is."""
     if " not " in candidate.body or " instead of " in candidate.body:
         changed = policy.changed_by(candidate)
-        if len(changed) == 1 and (body := amended(candidate, old := changed[0])):
+        # Correcting one value must not make a rule of the rest of somebody else's words.
+        is_own = all(is_standing_rule(note) or note.type not in INSTRUCTING for note in changed)
+        if len(changed) == 1 and is_own and (body := amended(candidate, old := changed[0])):
             whole = replace(candidate, title=title_from(body), body=body, type=old.type)
             return policy.submit(replace(whole, paths=old.paths), [old])
     return policy.submit(candidate)

@@ -67,7 +67,7 @@ class Identities:
         return [given for given in self.in_message(message_id) if given.overlaps(message_id, quote)]
 
     def was_thrown_out(self, candidate: Candidate) -> bool:
-        """Whether a person has deleted or rejected what these words, or their echo, gave.
+        """Whether a person has deleted, forgotten or rejected what these words or their echo gave.
 
         An echo is on the same subject and in the same exchange. Later exchanges are left alone:
         that is where a person says what is right instead.
@@ -79,7 +79,7 @@ class Identities:
             for message in self._exchanges.get(candidate.message_id, ())
             if message.id in self._sources
             for given in self.in_message(message.id)
-            if given.note is None
+            if given.note is None or given.note.status == "forgotten"
         )
 
     @cached_property

@@ -98,9 +98,8 @@ class Policy:
         notebook = self.notebook
         near = notebook.neighbours(candidate, _MOST_NEIGHBOURS)
         named = {note.id for note in replaces}
-        for gone in notebook.forgotten_as(candidate):
-            if _says_again(candidate, gone):
-                return Reconciled(Outcome.EXISTS, gone)
+        if gone := self.forgotten(candidate):
+            return Reconciled(Outcome.EXISTS, gone)
         reach = notebook.reach_of(candidate)
         # What is said for good, or elsewhere, is more than a repeat of a note that is limited.
         others = (n for n in near if n.id not in named and self._covers(n, reach))
@@ -139,6 +138,11 @@ class Policy:
                 self.succeed(other, note)
             elif other.type != "problem" and not notebook.was_proposed("retire", note):
                 notebook.propose_retiring(note, "it goes against", keep=other, untold=True)
+
+    def forgotten(self, candidate: Candidate) -> Note | None:
+        """The note that said this and has been forgotten since, so that mining adds no other."""
+        since = self.notebook.forgotten_as(candidate)
+        return next((note for note in since if _says_again(candidate, note)), None)
 
     def changed_by(self, candidate: Candidate) -> list[Note]:
         """The notes that a statement surely changes. It changes nothing itself."""

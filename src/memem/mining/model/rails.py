@@ -122,6 +122,8 @@ class Rails:
             if _improves(found, drafts[0]):
                 return Reconciled(Outcome.UPDATED, notebook.update(drafts[0], candidate))
             return Reconciled(Outcome.EXISTS, drafts[0])
+        if gone := Policy(notebook).forgotten(candidate):
+            return Reconciled(Outcome.EXISTS, gone)
         for note in notebook.neighbours(candidate):
             is_other = not besides or note.id != besides.id
             if is_other and compare(candidate, note) is Relation.SAME:

@@ -15,6 +15,7 @@ from memem.settings import Settings
 from memem.store import Store
 from memem.text.globs import relative
 from memem.text.plain import printable
+from memem.upkeep.erased_elsewhere import heed_erasures
 from memem.vault.authority import is_assistant
 from memem.vault.note import GLOBAL, Note, note_type
 
@@ -57,6 +58,7 @@ class Memem:
         if source is not None:
             self.source = source
         self.store = Store(settings, Path(cwd or ".").expanduser().absolute())
+        heed_erasures(self.store)
 
     @classmethod
     def open(

@@ -13,13 +13,18 @@ TEMPORARY_SUFFIX = ".memem-tmp"
 
 
 def decode(data: bytes, errors: str = "replace") -> str:
-    """Text from UTF-8, or from any Unicode encoding that a byte-order mark names."""
-    return data.decode(json.detect_encoding(data), errors)
+    """Text from UTF-8, or from UTF-16 with a byte-order mark."""
+    return data.decode(_encoding(data), errors)
 
 
 def encode_like(text: str, original: bytes | None) -> bytes:
     """The inverse of `decode(original, "surrogateescape")`, for writing an edited file back."""
-    return text.encode(json.detect_encoding(original or b""), "surrogateescape")
+    return text.encode(_encoding(original or b""), "surrogateescape")
+
+
+def _encoding(data: bytes) -> str:
+    """`json` would also guess from zero bytes, so it is shown only what can be a mark."""
+    return json.detect_encoding(data[:3].replace(b"\0", b" "))
 
 
 def read_bytes(path: Path) -> bytes | None:

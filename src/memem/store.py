@@ -88,7 +88,7 @@ class Store:
                         raise
                     refresh = True
             self._last_write = (operation.id, journal.head())
-            if old := {path: before for path, before, _ in changes.staged()}:
+            if old := {p: was for p, was, _ in changes.staged() if p.is_relative_to(self.root)}:
                 self.read(lambda: self.index.update(old), refresh=False)
                 self.read(
                     lambda: news.record(self.settings, self.index, operation, old), refresh=False

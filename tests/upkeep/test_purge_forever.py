@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from memem import Memem, MememError, faults
+from memem import Memem, faults
 from memem.upkeep.setup import initialise
 from memem.vault.document import parse_document
 from support.claude import Transcript
@@ -87,8 +87,7 @@ def test_every_byte(memory, leaked, holders, vault, settings):
     assert json.loads((state / "sessions/a/notes.json").read_text())["turns"] == 3
     assert not dangling_links(vault)
     assert memory.search_conversations("gate firing")
-    with pytest.raises(MememError, match="nothing of yours"):
-        memory.undo()
+    assert [operation.kind for operation in memory.log()] == ["init"]
 
 
 def test_the_undo_history_keeps_no_packed_copy(memory, settings):
@@ -96,8 +95,32 @@ def test_the_undo_history_keeps_no_packed_copy(memory, settings):
     memory.save("Something else.")
     erase(memory)
     with closing(sqlite3.connect(settings.state_dir / "journal.db")) as db:
-        assert db.execute("SELECT count(*) FROM changes").fetchone() == (0,)
+        kept = db.execute("SELECT path FROM changes").fetchall()
+        assert kept == [(b"memories/Something else.md",), (b"forgotten.md",)]
         assert db.execute("PRAGMA freelist_count").fetchone() == (0,)
+
+
+@pytest.mark.parametrize("text", [SECRET, "words that are nowhere"])
+def test_what_does_not_hold_the_text_can_still_be_undone(memory, leaked, repo, text):
+    memory.mine(Transcript(repo).user("Never fire above cone six.").path)
+    memory.save("Kilns cool overnight.")
+    erase(memory, text)
+    assert [memory.undo().kind, memory.undo().kind] == ["save", "mine"]
+    assert memory.recall("cone six overnight") == []
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_a_synced_machine_erases_it_at_its_next_run(memory, leaked, holders, vault, home, by_id):
+    memory.save("Kilns cool overnight.")
+    with Memem.open(state_dir=home / "other machine") as other:
+        selector = other.recall(SECRET)[0].id if by_id else ()
+        other.purge(selector, matching=None if by_id else SECRET, forever=True, apply=True)
+    memory.close()
+    assert "journal.db" in [path.name for path in holders()]
+    with Memem.open() as next_run:
+        # Only the text's own hash can find it in a query that was logged.
+        assert [path.name for path in holders() if not (by_id and "log" in path.name)] == []
+        assert next_run.undo().kind == "save"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

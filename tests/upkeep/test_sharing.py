@@ -152,3 +152,18 @@ def test_a_linked_folder_is_refused_and_an_ignored_one_is_named(home, cli):
     assert "leads out" in cli("share", note["id"], cwd=shop, check=False).stderr
     (shop / ".memem").unlink()
     assert "Git ignores" in cli("share", note["id"], cwd=shop).stderr
+
+
+def test_undo_takes_back_the_share_and_then_the_save(team):
+    author, _ = team
+    before = git(author.repo, "status", "--porcelain", "--ignored")
+    [shared] = author.share("Prices are integer cents.")
+    assert author.memory.undo().kind == "share"
+    assert not (author.repo / ".memem").exists()
+    assert git(author.repo, "status", "--porcelain", "--ignored") == before
+    assert author.knows("prices") == ["Prices are integer cents."]
+    author.memory.undo(author.memory.log()[0].id)
+    shared.path.write_text(edited := shared.path.read_text() + "And never floats.\n")
+    with pytest.raises(MememError, match="has changed since"):
+        author.memory.undo()
+    assert shared.path.read_text() == edited

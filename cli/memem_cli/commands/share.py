@@ -33,6 +33,6 @@ def command(
     else:
         for entry in shared:
             say(f"{_OUTCOMES[entry.outcome]} {entry.path}")
-        say("Read the files, then commit them. `memem undo` does not reach them; git does.", "dim")
+        say("Read the files, then commit them. `memem undo` takes them back.", "dim")
     if is_ignored(memory.store, shared[0].path):
         warn(f"Git ignores {shared[0].path.parent}; take it out of your ignore rules.")

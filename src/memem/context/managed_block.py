@@ -218,7 +218,7 @@ def _decoded(data: bytes, path: Path) -> str:
     try:
         return files.decode(data, "surrogateescape")
     except UnicodeError:
-        raise MememError(f"{path} is damaged UTF-16 or UTF-32; save it as UTF-8.") from None
+        raise MememError(f"{path} is damaged UTF-16; save it as UTF-8.") from None
 
 
 def _is_whole(block: object) -> bool:

@@ -18,6 +18,7 @@ from memem.integrations.hooks.event import Event
 from memem.integrations.queue import Job
 from memem.settings import Settings, variable_for
 from memem.store import Store
+from memem.upkeep.erased_elsewhere import heed_erasures
 
 if TYPE_CHECKING:
     from memem.mining.pipeline import MiningReport
@@ -63,6 +64,8 @@ def is_running(settings: Settings) -> bool:
 def _mine_queue(settings: Settings, tried: set[Path]) -> None:
     """A job stays queued until it is done. One that fails waits for the next miner."""
     is_first = not tried
+    with _recorded(settings, "erasure"), closing(Store(settings, settings.home)) as store:
+        heed_erasures(store)
     if new := queue.waiting(settings).keys() - tried:
         time.sleep(min(_FLUSH_SECONDS, max(0, _FLUSH_SECONDS - min(map(queue.age, new)))))
     else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+# What is never escaped. It is part of the stored format, since `restore` goes by it.
 _CODE = re.compile(r"(^[ \t]*```[^\n]*\n.*?(?:^[ \t]*```|\Z)|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
 # Wikilinks, embeds, HTML and Obsidian comments: each would link, fetch or hide something.
 # It matches the backslashes before the mark. They are doubled, or they would cancel our escape.
@@ -13,7 +14,17 @@ def defuse(text: str) -> str:
     """Escape what Obsidian would act on. Code is left alone, as Obsidian leaves it."""
     if not any(mark in text for mark in ("[[", "![", "<", "%%", "\\")):
         return text
-    return _outside_code(text, lambda prose: re.sub(_ACTIVE, r"\g<0>\g<0>\\", prose))
+    from memem.text.code_spans import rewrite
+
+    def escaped(rest: str) -> str:
+        # `restore` halves backslashes in other kinds of code too, so those that it has are doubled.
+        return rewrite(
+            rest,
+            lambda prose: re.sub(_ACTIVE, r"\g<0>\g<0>\\", prose),
+            lambda code: re.sub(_ACTIVE, r"\g<0>\g<0>", code),
+        )
+
+    return _outside_code(text, escaped)
 
 
 def restore(text: str) -> str:

@@ -9,16 +9,18 @@ from memem import files
 from memem.errors import MememError
 from memem.projects.git import Checkout, run_git
 from memem.store import Store
-from memem.text.plain import digest
+from memem.text.obsidian_marks import without_comments, without_wikilinks
+from memem.text.plain import digest, printable
 from memem.text.redact import redact
 from memem.upkeep.verify.shared import PROPERTY, record_code
+from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, render, set_properties
+from memem.vault.journal import Operation
 from memem.vault.layout import TEAM_FOLDER
 from memem.vault.note import Note
 from memem.vault.note_format import is_as_shared, own_text, shared_mark
 
 _ANYONES_HOME = r"(?<![\w.~/-])(?:/(?:home|Users)/|(?:/mnt/\w|[A-Za-z]:)[\\/]+Users[\\/]+)[\w.-]+"
-_WIKILINK = r"(`[^`\n]*`|```.*?```)|!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|%%.*?%%"
 
 
 @dataclass(frozen=True)
@@ -39,22 +41,25 @@ def share(store: Store, ids: Iterable[str]) -> list[Shared]:
     if folder.resolve() != folder:
         raise MememError(f"{folder} leads out of the repository; replace the link with a folder.")
 
-    def plan() -> list[tuple[Shared, str]]:
+    operation, ids = Operation("share"), list(ids)
+
+    def stage(changes: Changes) -> list[Shared]:
         notes = {note.id: note for note in (_shareable(store, note_id) for note_id in ids)}
         copies = {copy.id: copy for copy in store.index.team_notes()}
         steps = [_share(store, checkout, note, copies.get(note.id)) for note in notes.values()]
-        return steps + [
+        steps += [
             _retire(old, copies[old.id])
             for old in _predecessors(store, set(notes))
             if old.id in copies and copies[old.id].active
         ]
+        for shared, text in steps:
+            if shared.outcome not in ("unchanged", "kept"):
+                data = files.encode_like(text, files.read_bytes(shared.path))
+                changes.put_shared(shared.path, data)
+        operation.summary = ", ".join(note.title for note in notes.values())
+        return [shared for shared, _ in steps]
 
-    steps = store.read(plan)
-    for shared, text in steps:
-        if shared.outcome not in ("unchanged", "kept"):
-            data = files.encode_like(text, files.read_bytes(shared.path))
-            files.write_atomic(shared.path, data)
-    return [shared for shared, _ in steps]
+    return store.commit(operation, stage)
 
 
 def is_ignored(store: Store, path: Path) -> bool:
@@ -118,7 +123,7 @@ def _standing(note: Note) -> dict[str, Value]:
 
 def _file_text(store: Store, checkout: Checkout, note: Note) -> str:
     def public(text: str) -> str:
-        text = re.sub(_WIKILINK, lambda link: link[1] or link[2] or "", text, flags=re.DOTALL)
+        text = without_wikilinks(without_comments(printable(text)))
         for top in (checkout.top, checkout.main):
             text = text.replace(f"{top}/", "")
         text = re.sub(rf"{re.escape(str(store.settings.home))}(?![\w-])", "~", text)

@@ -12,9 +12,10 @@ from memem.upkeep.pages import refresh_pages
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document
 from memem.vault.episode import parse_episode
+from memem.vault.erasures import marks_in
 from memem.vault.forgotten import forget, without_change
 from memem.vault.journal import Change, Journal, Operation, content_hash
-from memem.vault.layout import EPISODES, FORGOTTEN
+from memem.vault.layout import EPISODES, FORGOTTEN, HOME, PROJECTS, VIEWS
 from memem.vault.note_format import read_note
 
 _RUNNING = "undo.json"
@@ -48,10 +49,16 @@ def undo(store: Store, operation_id: str | None = None) -> Operation:
         return target, _was_followed(target, operations)
 
     target, was_followed = store.commit(undoing, stage)
-    if was_followed:  # the lists that were generated since may name what is now gone
+    # The lists may name what is now gone: they were generated since, or their history was erased.
+    if was_followed or marks_in(store.root):
         store.commit(undoing, partial(refresh_pages, store))
     running.unlink(missing_ok=True)
     return target
+
+
+def has_a_list(root: Path, path: Path) -> bool:
+    """Whether it is a page whose list is generated, and so can always be made again."""
+    return path == root / HOME or path.parent in (root / VIEWS, root / PROJECTS)
 
 
 def _killed_undo(
@@ -81,12 +88,16 @@ def _revert(journal: Journal, target: Operation, step: Change, changes: Changes)
         is_same = _kept(written) == _kept(current) or (
             is_known and target.kind == "save" and _was_only_backed(step, written, current)
         )
+        only_listed = target.kind not in ("init", "project", "purge")
+        if not is_known and only_listed and has_a_list(changes.root, step.path):
+            return
         if not (is_known and is_same):
             raise MememError(
                 f"Cannot undo {target.id}: {step.path} has changed since. Nothing was "
                 "reverted; undo the later operation first (see `memem log`), or edit by hand."
             )
-    changes.put(step.path, step.before(written))
+    put = changes.put if step.path.is_relative_to(changes.root) else changes.put_shared
+    put(step.path, step.before(written))
 
 
 def _was_only_backed(step: Change, written: bytes | None, current: bytes | None) -> bool:

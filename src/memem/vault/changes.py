@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from memem import files
 from memem.errors import ConflictError, MememError
+from memem.text.plugins import JOINER, disarmed
 from memem.text.redact import redact
+from memem.vault.layout import TEAM_FOLDER
 
 # Far above the size at which a note is no longer indexed, so that `purge` still reaches such notes.
 MAX_EDITED_BYTES = 100_000_000
@@ -31,11 +34,15 @@ class Changes:
 
     def read(self, path: Path) -> str | None:
         """The text with its own line endings, or None when there is no such file."""
+        text = self._stored(path)
+        return text and text.replace(JOINER, "")
+
+    def _stored(self, path: Path) -> str | None:
         data = self.read_bytes(path)
         try:
             return None if data is None else files.decode(data, "surrogateescape")
         except UnicodeError:
-            raise MememError(f"{path} is damaged UTF-16 or UTF-32; save it as UTF-8.") from None
+            raise MememError(f"{path} is damaged UTF-16; save it as UTF-8.") from None
 
     def require(self, path: Path) -> str:
         """The text of a file that the index says is there."""
@@ -45,8 +52,11 @@ class Changes:
         return text
 
     def write(self, path: Path, text: str) -> None:
-        """Stage a file's new text. Secrets are removed from the lines that are new."""
-        text = _redact_new_lines(text, self.read(path) or "")
+        """Stage a file's new text. Lines that are new lose their secrets, and run no plugin."""
+        stored = (self._stored(path) or "").split("\n")
+        known = {line.replace(JOINER, ""): line for line in stored}
+        lines = _redacted(text.split("\n"), known)
+        text = "\n".join(known.get(line) or disarmed(line) for line in lines)
         self.put(path, files.encode_like(text, self.read_bytes(path)))
 
     def delete(self, path: Path) -> None:
@@ -63,6 +73,13 @@ class Changes:
         self.read_bytes(path)
         # Files are written in the order of their last change, so a position can go last.
         self._after.pop(path, None)
+        self._after[path] = data
+
+    def put_shared(self, path: Path, data: bytes | None) -> None:
+        """Stage a team note, the only kind of file that is changed outside the vault."""
+        if Path(os.path.realpath(path)) != path or f"/{TEAM_FOLDER}/" not in path.as_posix():
+            raise MememError(f"{path} leads out of the repository; replace the link with a file.")
+        self.read_bytes(path)
         self._after[path] = data
 
     def is_inside(self, path: Path) -> bool:
@@ -85,13 +102,12 @@ class Changes:
         return "\n".join(lines)
 
 
-def _redact_new_lines(text: str, old: str) -> str:
+def _redacted(lines: list[str], known: Container[str]) -> list[str]:
     """Callers redact whole texts; this is the net under them. A person's own lines stay."""
-    known, lines = set(old.split("\n")), text.split("\n")
     new = "\n".join(line for line in lines if line not in known)
     if redact(new) == new:
-        return text
-    return "\n".join(line if line in known else _redact_line(line) for line in lines)
+        return lines
+    return [line if line in known else _redact_line(line) for line in lines]
 
 
 def _redact_line(line: str) -> str:

@@ -29,3 +29,9 @@ def unpack(packed: bytes, after: bytes) -> bytes:
         part.encode("latin-1") if isinstance(part, str) else b"".join(lines[part[0] : part[1]])
         for part in json.loads(zlib.decompress(packed))
     )
+
+
+def literals(packed: bytes) -> bytes:
+    """All of the old text that it holds by itself."""
+    parts = json.loads(zlib.decompress(packed))
+    return b"".join(part.encode("latin-1") if isinstance(part, str) else b"\n" for part in parts)

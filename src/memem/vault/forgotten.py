@@ -132,5 +132,5 @@ def _parse(data: bytes) -> Forgotten:
     text = files.decode(data)
     periods = re.findall(r"paused from (\S+) until (\S+)", text)
     hashes = set(re.findall(r"\b(?:\d{1,9}:)?[0-9a-f]{12}\b", text))
-    lengths = {int(entry.partition(":")[0]) for entry in hashes if ":" in entry}
+    lengths = {int(entry.partition(":")[0]) for entry in hashes if ":" in entry} - {0}
     return Forgotten(hashes, periods, sorted(lengths, reverse=True))

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from functools import wraps
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from memem import clock, faults
 from memem.errors import MememError
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 HISTORY_DAYS = 30
 
+_ERASED = "erased"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CONSTRAINT")
 _SCHEMA = """
 PRAGMA secure_delete = ON;
@@ -74,6 +75,18 @@ class Change:
             if content_hash(data) == self.before_hash:
                 return data
         raise MememError(f"The undo history of {self.path} is damaged; change it back by hand.")
+
+
+class Trace(NamedTuple):
+    """What the history still holds of one change."""
+
+    sequence: int
+    operation: str
+    path: Path
+    is_deletion: bool
+    words: str
+    """The file's name, and the lines that the change took out."""
+    summary: str
 
 
 def content_hash(data: bytes | None) -> str:
@@ -154,7 +167,7 @@ class Journal:
         rows = [
             (
                 operation.id,
-                os.fsencode(path.relative_to(self.root).as_posix()),
+                self._name(path),
                 content_hash(before),
                 content_hash(after),
                 delta.pack(before or b"", after or b""),
@@ -186,7 +199,7 @@ class Journal:
     def finish(self, *, abandoned: Sequence[Path] = ()) -> None:
         """Close the open step, dropping the changes that were not made, and old history."""
         ours = "pending IS NOT NULL AND (SELECT vault FROM operations WHERE id = operation) = ?"
-        names = [os.fsencode(path.relative_to(self.root).as_posix()) for path in abandoned]
+        names = [self._name(path) for path in abandoned]
         cutoff = clock.stamp(datetime.now(UTC) - timedelta(days=HISTORY_DAYS))
         with self.db:
             self.db.executemany(
@@ -201,10 +214,43 @@ class Journal:
                 )
 
     @_mended
-    def erase(self) -> None:
-        """Forget every step, of every vault, and leave none of its bytes in the file."""
+    def traces(self) -> list[Trace]:
+        """All the words that the history holds, for any vault."""
+        rows = self.db.execute(
+            """SELECT sequence, operation, path, after_hash, reverse, summary
+            FROM changes JOIN operations ON id = operation"""
+        )
+        found = []
+        for sequence, operation, name, after, reverse, summary in _sound(
+            rows, int, str, bytes, str, bytes, str
+        ):
+            try:
+                old = delta.literals(reverse)
+            except (zlib.error, ValueError, TypeError):
+                raise sqlite3.DatabaseError("a change is damaged") from None
+            # Without its zeros, the Latin text of a UTF-16 file reads as any other.
+            words = f"{os.fsdecode(name)}\n" + old.replace(b"\0", b"").decode(errors="replace")
+            path = self.root / os.fsdecode(name)
+            found.append(Trace(sequence, operation, path, not after, words, summary))
+        return found
+
+    @_mended
+    def erase(self, traces: Sequence[Trace], ended: Iterable[str]) -> None:
+        """Drop these changes, and leave none of their bytes in the file.
+
+        The `ended` operations cannot be undone afterwards. What else they changed stays, unlisted,
+        since undoing an earlier operation winds back through it.
+        """
         with self.db:
-            self.db.execute("DELETE FROM operations")
+            self.db.executemany(
+                "DELETE FROM changes WHERE sequence = ?", zip(t.sequence for t in traces)
+            )
+            self.db.executemany(
+                f"UPDATE operations SET kind = '{_ERASED}', summary = '' WHERE id = ?", zip(ended)
+            )
+            self.db.execute(
+                "DELETE FROM operations WHERE id NOT IN (SELECT operation FROM changes)"
+            )
         self.db.execute("VACUUM")
 
     @_mended
@@ -213,8 +259,8 @@ class Journal:
         found = self.db.execute(
             """SELECT kind, summary, background, undoes, id, time,
                 (SELECT count(DISTINCT path) FROM changes WHERE operation = id)
-            FROM operations WHERE vault = ? ORDER BY rowid DESC LIMIT ?""",
-            (str(self.root), -1 if limit is None else limit),
+            FROM operations WHERE vault = ? AND kind != ? ORDER BY rowid DESC LIMIT ?""",
+            (str(self.root), _ERASED, -1 if limit is None else limit),
         )
         rows = _sound(found, str, str, int, str, str, str, int)
         operations = [
@@ -232,9 +278,14 @@ class Journal:
 
     def changes_after(self, change: Change) -> list[Change]:
         """The later changes to the same file."""
-        path = os.fsencode(change.path.relative_to(self.root).as_posix())
+        path = self._name(change.path)
         condition = "vault = ? AND path = ? AND sequence > ?"
         return self._changes(condition, str(self.root), path, change.sequence)
+
+    def _name(self, path: Path) -> bytes:
+        """A shared note is outside the vault, and keeps its whole path."""
+        inside = path.is_relative_to(self.root)
+        return os.fsencode((path.relative_to(self.root) if inside else path).as_posix())
 
     @_mended
     def _changes(self, condition: str, *values: object) -> list[Change]:

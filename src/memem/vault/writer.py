@@ -49,12 +49,16 @@ def write(settings: Settings, journal: Journal, operation: Operation, changes: C
     journal.begin(operation, staged)
     plan = step.plan_path(journal.root, settings.state_dir)
     try:
-        step.take(plan, staged)
+        if own := [change for change in staged if change[0].is_relative_to(journal.root)]:
+            step.take(plan, own)
+        for path, _, after in staged:
+            if not path.is_relative_to(journal.root):
+                _write_shared(path, after)
     except (OSError, ConflictError) as error:
         is_undone = not os.path.exists(plan)
         if is_undone:
             with suppress(MememError):
-                journal.finish(abandoned=[path for path, _, _ in staged])
+                journal.finish(abandoned=_unmade(journal))
         if isinstance(error, ConflictError):
             raise
         outcome = "Nothing was changed" if is_undone else _LEFT_HALF_DONE
@@ -73,11 +77,26 @@ def _recover(settings: Settings, journal: Journal) -> None:
             step.finish(plan)
     except OSError as error:
         raise _unwritable(journal.root, error, _LEFT_HALF_DONE) from error
-    if unfinished := journal.unfinished():
-        unmade = [
-            c.path for c in unfinished if content_hash(files.read_bytes(c.path)) != c.after_hash
-        ]
-        journal.finish(abandoned=unmade)
+    if journal.unfinished():
+        journal.finish(abandoned=_unmade(journal))
+
+
+def _unmade(journal: Journal) -> list[Path]:
+    changes = journal.unfinished()
+    return [c.path for c in changes if content_hash(files.read_bytes(c.path)) != c.after_hash]
+
+
+def _write_shared(path: Path, data: bytes | None) -> None:
+    try:
+        if data is not None:
+            files.write_atomic(path, data)
+            return
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise MememError(f"Cannot write {path}: {error.strerror}; check its folder.") from error
+    with suppress(OSError):  # they stay unless they are empty
+        path.parent.rmdir()
+        path.parent.parent.rmdir()
 
 
 def _unwritable(root: Path, error: OSError, outcome: str) -> MememError:

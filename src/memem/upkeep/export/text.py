@@ -2,17 +2,21 @@
 
 import re
 
-from memem.text.markdown import defuse, rewrite_links
+from memem.text.code_spans import rewrite
+from memem.text.obsidian_marks import without_wikilinks
 from memem.text.plain import printable
 from memem.text.redact import redact
 from memem.upkeep.migrate.outline import masked
 from memem.upkeep.migrate.run import UNDECIDED
 from memem.vault.note import Note
 
+# HTML, which can hide what follows, and images, which fetch. With the backslashes before them.
+_ACTIVE = r"(?<!\\)(?:(?<=!)\\*+(?=\[)|\\*+(?=<(?!https?:|mailto:)[A-Za-z/!?]))"
+
 
 def portable(text: str, *, below: int = 0) -> str:
     """No secrets, no wikilinks, nothing that hides what follows, and no heading above `below`."""
-    text = rewrite_links(redact(printable(text)), lambda name, anchor, label: label or name)
+    text = without_wikilinks(redact(printable(text)))
     headings = list(re.finditer(r"(?m)^#{1,6}(?= )", masked(text))) if below else []
     shift = max(0, below + 1 - min((len(heading[0]) for heading in headings), default=0))
     for heading in reversed(headings):
@@ -21,7 +25,7 @@ def portable(text: str, *, below: int = 0) -> str:
     fences = re.findall(r"(?m)^[ \t]*(`{3,}|~{3,})[^`\n]*$", text)
     if len(fences) % 2 and masked(f"{text}\n\n").endswith("\x01"):
         text += f"\n{fences[-1]}"
-    return re.sub(r"\\(?=<(?:https?|mailto):)", "", defuse(text))
+    return rewrite(text, lambda prose: re.sub(_ACTIVE, r"\g<0>\g<0>\\", prose))
 
 
 def standing(note: Note) -> str:

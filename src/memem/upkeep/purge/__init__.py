@@ -7,7 +7,7 @@ from memem.context import managed_block
 from memem.store import Store
 from memem.text.plain import count
 from memem.upkeep.pages import refresh_as_part_of
-from memem.upkeep.purge import state
+from memem.upkeep.purge import history, state
 from memem.upkeep.purge.selection import Selection
 from memem.upkeep.purge.text import BARE, Eraser
 from memem.upkeep.purge.vault import Staged, VaultPurge
@@ -74,7 +74,7 @@ def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> 
         staged = store.commit(operation, stage)
         refresh_as_part_of(store, operation.id if operation.files else "")
         if forever:
-            state.erase_history(store)
+            history.erase(store, staged.words, staged.chosen.short_ids, operation.id)
         managed_block.refresh(store)
 
     report = _report(selection, staged, apply=apply, forever=forever)

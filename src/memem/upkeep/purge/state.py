@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -14,7 +13,6 @@ from memem import files
 from memem.store import Store
 from memem.text.plain import printable
 from memem.upkeep.purge.text import Eraser
-from memem.vault import writer
 
 # What the user set. If the text is in one, that is reported, and theirs to change.
 _SETTINGS = ("config.toml", "keys.json")
@@ -62,14 +60,10 @@ def scrub_state(store: Store, leak: Leak, *, apply: bool) -> list[Path]:
     return found
 
 
-def erase_history(store: Store) -> None:
-    """The journal and the caches keep old versions, packed or as terms, so all of them go."""
-    with writer.locked(store.settings, store.root) as journal:
-        journal.erase()
-        store.close()
-        shutil.rmtree(store.settings.cache_dir, ignore_errors=True)
-        for leftover in store.root.rglob(f".*{files.TEMPORARY_SUFFIX}"):
-            leftover.unlink(missing_ok=True)
+def logged_texts(store: Store) -> Iterator[str]:
+    for path in _state_files(store):
+        if b"\0" not in (data := files.read_bytes(path) or b""):
+            yield _as_text(data)
 
 
 def still_in_state(store: Store, eraser: Eraser) -> list[Path]:
@@ -193,6 +187,4 @@ def _quoted(name: str) -> str:
 
 
 def _as_text(data: bytes) -> str:
-    """Only a byte-order mark says that it is not UTF-8: binary files are full of zeros."""
-    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return files.decode(data) if is_wide else data.decode(errors="surrogateescape")
+    return files.decode(data, "replace" if data[:1] >= b"\xfe" else "surrogateescape")

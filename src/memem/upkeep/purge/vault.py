@@ -14,6 +14,7 @@ from memem.mining.titles import title_properties, title_source
 from memem.notes.naming import free_path
 from memem.projects.pages import written_by_hand
 from memem.store import Store
+from memem.upkeep.purge.history import file_mark
 from memem.upkeep.purge.links import Gone, resealed
 from memem.upkeep.purge.selection import Chosen, Selection, choose
 from memem.upkeep.purge.state import files_under
@@ -23,7 +24,16 @@ from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import ABRIDGED, exchanges, leave_out, parse_episode
 from memem.vault.forgotten import forget, note_hash, session_hash, text_hash
-from memem.vault.layout import CONCEPTS, EPISODES, FORGOTTEN, PROFILES, PROJECTS, REVIEW, file_name
+from memem.vault.layout import (
+    CONCEPTS,
+    EPISODES,
+    FORGOTTEN,
+    MEMORIES,
+    PROFILES,
+    PROJECTS,
+    REVIEW,
+    file_name,
+)
 from memem.vault.note import Note
 from memem.vault.profiles import profile_path
 from memem.vault.provenance import sources_of
@@ -89,8 +99,16 @@ class VaultPurge:
         if self._forever and self._selection.matching:
             spoken = {self._selection.matching.strip(), *self._eraser.erased}
             self._hashes |= {text_hash(text) for text in spoken}
+        if self._forever:
+            self._hashes |= {file_mark(self._root, path) for path in self._erased_files(places)}
         forget(self._changes, "purged", self._hashes)
         return self._result
+
+    def _erased_files(self, places: dict[Path, Path]) -> set[Path]:
+        """Those that go or lose text, under their old names. A generated list is no one's text."""
+        blanked = {path for path, place in places.items() if place in self._result.blanked}
+        notes = {path for path in blanked if self._area(path) in (EPISODES, MEMORIES, REVIEW)}
+        return {*notes, *(note.path for note in self._chosen.removed), *self._result.pages}
 
     def _orphaned_proposals(self) -> list[Note]:
         ids = {note.id for note in self._chosen.removed}

@@ -14,20 +14,17 @@ from memem.vault.note_format import add_related
 _LEAST_SIMILARITY = 0.3
 _WORST_RANK = 2
 _MOST_LINKS = 5
-# Every note is among these for a time. An older one is still linked to, which Obsidian shows.
-_NEWEST = 1_000
 
 
 def run(night: Night) -> None:
     _mend(night)
     new: dict[str, list[Note]] = {}
-    ours = sorted((note.created, note.id) for note in night.notes.values() if not note.protected)
-    newest = {note_id for _, note_id in ours[-_NEWEST:]}
-    for pair in night.each(night.pairs.on_one_subject) if newest else ():
-        if (pair.older.id in newest or pair.newer.id in newest) and _are_related(night, pair):
+    ours = {note.id for note in night.notes.values() if not note.protected}
+    for pair in night.each(night.pairs.on_one_subject) if ours else ():
+        if (pair.older.id in ours or pair.newer.id in ours) and _are_related(night, pair):
             for note, other in ((pair.older, pair.newer), (pair.newer, pair.older)):
                 has_room = len(note.related) + len(new.get(note.id, ())) < _MOST_LINKS
-                is_wanted = has_room and note.id in newest and not _is_linked(note, other)
+                is_wanted = has_room and note.id in ours and not _is_linked(note, other)
                 if is_wanted and night.may_edit(note):
                     new.setdefault(note.id, []).append(other)
     for note_id, others in new.items():

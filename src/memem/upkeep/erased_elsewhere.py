@@ -8,9 +8,9 @@ from memem.vault.erasures import unheeded
 
 
 def heed_erasures(store: Store) -> None:
-    """A state folder that cannot be written is tried again by the next run."""
+    """It changes no note. What it cannot do now, the next run tries again."""
     with suppress(MememError, OSError):
-        if unheeded(store.settings, store.root):
+        if unheeded(store.settings, store.root) and not store.has_unfinished_write():
             from memem.upkeep.purge.history import catch_up
 
             catch_up(store)

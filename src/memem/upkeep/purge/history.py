@@ -55,7 +55,7 @@ def erase(
         # They keep words as terms and in freed pages, and are rebuilt from the notes.
         store.close()
         shutil.rmtree(store.settings.cache_dir, ignore_errors=True)
-        for leftover in root.rglob(f".*{files.TEMPORARY_SUFFIX}"):
+        for leftover in root.rglob(f".*{files.TEMPORARY_SUFFIX}") if operation_id else ():
             leftover.unlink(missing_ok=True)
         record_as_done(store.settings, root, marks_in(root))
 

@@ -5,8 +5,10 @@ import re
 import pytest
 
 from memem import files
+from memem.upkeep.routine import after_mining
 from support.claude import Transcript
 from support.repos import make_repo
+from support.vaults import write
 
 CODE = [
     "df[['a', 'b']]",
@@ -79,3 +81,14 @@ def test_no_plugin_runs_what_was_said(repo, memory, vault, script):
 def test_only_a_byte_order_mark_chooses_the_encoding(data, text):
     assert files.decode(data) == text
     assert files.encode_like(text, data) == data
+
+
+def test_a_script_that_was_stored_unguarded_is_disarmed_after_the_next_mining(repo, memory, vault):
+    report = memory.mine(Transcript(repo).user("Why is <%* run() %> slow?").assistant("I/O.").path)
+    episode = memory.notes(type="episode")[0].path
+    episode.write_text(episode.read_text().replace("\u2060", ""))
+    own = write(vault / "memories/Mine.md", "<% tp.date.now() %>\n")
+    after_mining(memory.store, report, [])
+    assert "<%" not in episode.read_text()
+    assert own.read_text() == "<% tp.date.now() %>\n"
+    assert "<%* run() %>" in memory.search_conversations("slow")[0].text

@@ -9,6 +9,7 @@ from memem import faults, files
 from memem.mining.pipeline import MiningReport
 from memem.settings import Settings
 from memem.store import Store
+from memem.upkeep.disarming import disarm_once
 from memem.upkeep.merges import settle_merges
 from memem.upkeep.pages import refresh_pages
 from memem.upkeep.verify import VerifyReport, verify_folders
@@ -25,6 +26,7 @@ def after_mining(
     """Settle merges, verify these working folders, dream when due, and refresh the pages."""
     if not store.root.is_dir():
         return
+    disarm_once(store)
     settle_merges(store)
     verified = VerifyReport()
     verify_folders(store, filter(Path.is_absolute, map(Path, folders)), verified)

@@ -118,8 +118,7 @@ def test_a_synced_machine_erases_it_at_its_next_run(memory, leaked, holders, vau
     memory.close()
     assert "journal.db" in [path.name for path in holders()]
     with Memem.open() as next_run:
-        # Only the text's own hash can find it in a query that was logged.
-        assert [path.name for path in holders() if not (by_id and "log" in path.name)] == []
+        assert holders() == []
         assert next_run.undo().kind == "save"
 
 

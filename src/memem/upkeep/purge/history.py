@@ -71,8 +71,8 @@ def catch_up(store: Store) -> None:
         kept += state.logged_texts(store)
         for line in {line for text in kept for line in text.split("\n")}:
             texts.update(_concealed_in(line, erased))
-    if texts:
-        state.scrub_state(store, state.Leak(Eraser(texts), set(), set(), True), apply=True)
+    if texts or not lengths:  # where only notes were named, any logged query may be the secret
+        state.scrub_state(store, state.Leak(Eraser(texts), set(), set(), bool(texts)), apply=True)
     erase(store, texts)
 
 

@@ -20,6 +20,7 @@ from memem.vault.episode import Episode, parse_episode
 from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW
 from memem.vault.note import Note
 from memem.vault.note_format import is_as_shared, read_note
+from memem.vault.project_page import identity_in
 
 MAX_NOTE_BYTES = 10_000_000
 # A file this fresh could change again within one tick of its clock, so it is read again next time.
@@ -120,7 +121,7 @@ def _entry(
     row |= {"area": area, "session": note.source_session, "problem": problem}
     row["worth"] = _worth(note)
     row["authority"] = Authority.NOTE if checkout else authority_of(note)
-    facets = _facets(document, episode, area)
+    facets: Facets = {**identity_in(text)} if area == PROJECTS else _facets(document, episode, area)
     entry = _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
     entry.episode = (note, episode) if episode else None
     return entry
@@ -170,9 +171,6 @@ def _facets(document: Document, episode: Episode | None, area: str) -> Facets:
         }
     if area == REVIEW:
         return {"untold": document.items("target")} if document.flag("untold") else {}
-    keys = ("remotes", "repositories", "folders", "overrides", "aliases", "root_commit")
-    if area == PROJECTS:
-        return {key: document.items(key) for key in keys}
     return {"source": [document.text("imported_from")]}
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 from memem import files
 from memem.settings import Settings
@@ -40,6 +41,40 @@ class Checkout:
         paths = (self.common / place for place in (*places, "packed-refs", "reftable"))
         found = (path.stat() for path in paths if path.exists())
         return " ".join(f"{status.st_ino}:{status.st_mtime_ns}" for status in found)
+
+    def mark(self) -> str:
+        """Tells this clone from others, wherever it is moved: a hash of how its log begins."""
+        try:
+            with (self.common / "logs/HEAD").open("rb") as log:
+                return mark_of(line) if (line := log.readline(2000)) else ""
+        except OSError:
+            return ""
+
+    def own_commits(self) -> list[str]:
+        """The first and the last few that were made in this clone, but for a root."""
+        made = re.findall(r"(?m)^\w+ (\w{12})[^\t\n]*\tcommit: ", _text(self.common / "logs/HEAD"))
+        return list(dict.fromkeys((*made[:2], *made[-2:])))
+
+    def is_shallow(self) -> bool:
+        return os.path.exists(self.common / "shallow")
+
+    def worktrees(self) -> list[Path]:
+        """The linked working trees that git still lists, even those that were deleted."""
+        links = self.common.glob("worktrees/*/gitdir")
+        return [(link.parent / _text(link).strip()).parent for link in links]
+
+    def superproject(self, home: Path) -> "Checkout | None":
+        """The repository that has this one as a submodule."""
+        outer = None if self.top.parent == home else find_checkout(self.top.parent, home)
+        if not outer or outer.top == self.top:
+            return None
+        paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', _text(outer.top / ".gitmodules"))
+        return outer if self.top.relative_to(outer.top).as_posix() in paths else None
+
+
+def mark_of(*parts: object) -> str:
+    """A short hash. Not `digest`, which loads OpenSSL."""
+    return f"m{crc32(ascii(parts).encode()):08x}"
 
 
 def branch_name(text: str) -> str:

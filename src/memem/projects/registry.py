@@ -3,55 +3,33 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from memem import files
 from memem.index.filters import Filter
 from memem.index.notes import NoteIndex
-from memem.projects.git import Checkout, find_checkout, normalise_remote, root_commit
+from memem.projects import folders
+from memem.projects.git import Checkout, find_checkout, mark_of, normalise_remote
+from memem.projects.history import History
+from memem.projects.project import Project, assemble
 from memem.settings import Settings
 from memem.text.plain import printable
 from memem.vault.layout import file_name
 from memem.vault.note import GLOBAL, project_name
 
-IDENTITY_KEYS = ("aliases", "remotes", "repositories", "folders", "overrides", "root_commit")
+__all__ = ["Project", "Projects"]
+
+_MOST_COMMITS, _MOST_MARKS, _MOST_VISITS = 20, 60, 500
+_VISITS = "checkouts.json"
 # Where tools put worktrees. Once one is deleted, its path is all that tells whose it was.
 _WORKTREE = r"(.+?)(?:/\.claude/worktrees|/\.worktrees|[.-]worktrees)/[^/]+"
 
 
-@dataclass(frozen=True)
-class Project:
-    """A name, and all that a folder can be recognised by."""
-
-    name: str
-    page: Path | None = None
-    aliases: tuple[str, ...] = ()
-    remotes: tuple[str, ...] = ()
-    repositories: tuple[str, ...] = ()
-    """Main working trees, with `~` for the home folder."""
-    folders: tuple[str, ...] = ()
-    """Folders that are not repositories."""
-    overrides: tuple[str, ...] = ()
-    """Folders that belong here whatever repository they are in."""
-    root_commit: tuple[str, ...] = ()
-    """Recognises a repository with no remote after it has been moved."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (self.name, *self.aliases)
-
-    @property
-    def scope(self) -> tuple[str, ...]:
-        """What may be injected here: this project's notes, and global ones."""
-        return (*self.names, GLOBAL)
-
-    def including(self, key: str, *values: str) -> "Project":
-        merged = tuple(dict.fromkeys(filter(None, (*getattr(self, key), *values))))
-        return replace(self, **{key: merged})  # type: ignore[arg-type]
-
-
 class Projects:
-    """Answers from the index, and writes nothing: a new project has no `page` yet."""
+    """Answers from the index, and writes no note: a new project has no `page` yet."""
 
     def __init__(self, settings: Settings, index: NoteIndex) -> None:
         self._settings, self._index = settings, index
@@ -70,16 +48,21 @@ class Projects:
             """SELECT file, kind, value FROM notes LEFT JOIN facets USING (number)
             WHERE area = 'projects' ORDER BY file"""
         )
-        pages: dict[bytes, Project] = {}
+        found: dict[bytes, dict[str, list[str]]] = {}
         for file, kind, value in rows:
-            if file not in pages:
-                page = Path(os.fsdecode(file))
-                pages[file] = Project(printable(page.stem), page)
-            if kind in IDENTITY_KEYS:
-                # People paste the address that `git remote -v` prints.
-                value = normalise_remote(value) if kind == "remotes" else value
-                pages[file] = pages[file].including(kind, value)
-        return list(pages.values())
+            found.setdefault(file, {}).setdefault(kind, []).append(value)
+        properties = {Path(os.fsdecode(file)): values for file, values in found.items()}
+        known = assemble(properties)
+        taken = {name.casefold() for project in known for name in project.names}
+        for number, project in enumerate(known):
+            # A renamed page's name will be typed, and memem 3.0 filed notes under a copy's.
+            for path in project.files:
+                stem = printable(path.stem)
+                if "project" not in properties[path] or stem.casefold() in taken:
+                    continue
+                if path == project.page or self._index.count(Filter(projects=(stem,))):
+                    known[number] = known[number].including("aliases", stem)
+        return known
 
     def named(self, name: str) -> Project:
         """The project with this name or alias, or a new one of that name."""
@@ -103,22 +86,22 @@ class Projects:
         checkout = find_checkout(Path(text), self._settings.home) if os.path.isabs(text) else None
         if checkout:
             return self._of_checkout(known, checkout)
+        if exists and os.path.isabs(text) and not remote:
+            return self._of_plain_folder(known, Path(os.path.realpath(text)))
         remotes = (normalise_remote(remote),) if remote else ()
         project = (
             _holding(known, "remotes", *remotes)
             or _holding([p for p in known if not (remotes and p.remotes)], "folders", place)
-            or (None if exists or remotes else _innermost(known, "repositories", place))
+            or (None if exists or remotes else self._of_gone_folder(known, place))
             or self._new(known, place, remotes)
         )
-        if not project.repositories:
+        if not project.repositories and not _innermost([project], "folders", place):
             project = project.including("folders", place)
         return project.including("remotes", *remotes)
 
     def checkouts(self, project: Project) -> list[Path]:
         """The project's working trees that exist on this machine."""
-        places = (*project.repositories, *project.folders, *project.overrides)
-        home = str(self._settings.home)
-        paths = (Path(home + place[1:] if place.startswith("~") else place) for place in places)
+        paths = map(self._local, project.places)
         return [path for path in paths if path.is_absolute() and os.path.isdir(path)]
 
     def portable(self, folder: str | Path) -> str:
@@ -133,24 +116,101 @@ class Projects:
         folders = {folder: self.portable(folder) for folder in {path.parent for path in paths}}
         return [f"{folders[path.parent]}/{printable(path.name)}" for path in paths]
 
-    def _of_checkout(self, known: list[Project], checkout: Checkout) -> Project:
-        place, remotes = self.portable(checkout.main), checkout.remotes
-        # A folder that now holds a different repository is not the project that it once was.
-        here = [p for p in known if not (remotes and p.remotes) or set(remotes) & set(p.remotes)]
-        project = (
-            _holding(known, "remotes", *remotes[:1])
-            or _holding(here, "repositories", place)
-            or _holding(here, "folders", place)
-            or self._moved(known, checkout)
-            or self._new(known, place, remotes)
-        )
-        return project.including("remotes", *remotes[:1]).including("repositories", place)
+    def _local(self, place: str) -> Path:
+        return Path(f"{self._settings.home}{place[1:]}" if place.startswith("~") else place)
 
-    def _moved(self, known: list[Project], checkout: Checkout) -> Project | None:
-        lost = [p for p in known if p.root_commit and not p.remotes and not self.checkouts(p)]
-        if not lost:
-            return None
-        return _holding(lost, "root_commit", root_commit(self._settings, checkout.top))
+    def _of_checkout(self, known: list[Project], checkout: Checkout) -> Project:
+        place, remotes = self.portable(checkout.main), checkout.remotes[:1]
+        home = self._settings.home
+
+        def others(project: Project) -> list[Checkout]:
+            found = (find_checkout(path, home) for path in self.checkouts(project))
+            return [other for other in found if other and other.main != checkout.main]
+
+        # A submodule is part of the repository around it, unless it is a project already.
+        outer = checkout.superproject(home)
+        if outer and not (
+            _holding(known, "remotes", *remotes) or _holding(known, "repositories", place)
+        ):
+            return self._of_checkout(known, outer)
+        history = History(self._settings, checkout, place, cache(self._noted_commits), others)
+        project = history.project_among(known) or self._new(known, place, remotes)
+        if project.page and (top := self.portable(checkout.top)) not in project.repositories:
+            self._remember_visit(top, project)
+        project = project.including("remotes", *remotes).including("repositories", place)
+        return replace(project, checkout=checkout)
+
+    def _noted_commits(self, project: Project) -> list[str]:
+        """The first and the latest commits that the project's notes were made at."""
+        rows = self._index.db.execute(
+            f"""SELECT json_extract(record, '$.commit') AS at
+            FROM notes CROSS JOIN records USING (number) WHERE area = 'memories' AND checkout = ''
+            AND project IN ({", ".join("?" * len(project.names))}) AND at IS NOT NULL
+            GROUP BY at ORDER BY min(created), at""",
+            project.names,
+        )
+        commits = [str(commit) for (commit,) in rows]
+        return commits[:1] + commits[1:][-_MOST_COMMITS:]
+
+    def _remember_visit(self, top: str, project: Project) -> None:
+        """A worktree or a second clone may be deleted before its session is mined."""
+        path = self._settings.cache_dir / _VISITS
+        visits = files.read_state(path)
+        if visits.get(mark_of(top)) != mark_of(project.name):
+            latest = dict(list(visits.items())[-_MOST_VISITS:])
+            with suppress(OSError):
+                files.write_state(path, latest | {mark_of(top): mark_of(project.name)})
+
+    def _of_gone_folder(self, known: list[Project], place: str) -> Project | None:
+        if project := _innermost(known, "repositories", place):
+            return project
+        around = [Path(place), *Path(place).parents]
+        visits = files.read_state(self._settings.cache_dir / _VISITS)
+        visited = [visits.get(mark_of(folder.as_posix())) for folder in around]
+        for project in known:
+            found = (find_checkout(path, self._settings.home) for path in self.checkouts(project))
+            trees = (tree for checkout in found if checkout for tree in checkout.worktrees())
+            if any(mark_of(name) in visited for name in project.names) or any(
+                Path(self.portable(tree)) in around for tree in trees
+            ):
+                return project
+        above = self._folders_above(self._local(place))
+        holders = (_holding(known, "folders", self.portable(folder)) for folder in above)
+        return next(filter(None, holders), None)
+
+    def _of_plain_folder(self, known: list[Project], folder: Path) -> Project:
+        """The nearest folder that is a project's; else the one that looks like a project's top."""
+        around = [folder, *self._folders_above(folder)]
+        tops = [each for each in around if folders.has_top_file(each)]
+        if tops:  # what only lies above a project's top is no part of it
+            around = around[: around.index(tops[-1]) + 1]
+        held = ((_holding(known, "folders", self.portable(each)), each) for each in around)
+        moved = ((self._moved_to(known, each), each) for each in around)
+        project, top = next(
+            (pair for pairs in (held, moved) for pair in pairs if pair[0]),
+            (None, tops[0] if tops else folder),
+        )
+        place = self.portable(top)
+        project = project or self._new(known, place, ())
+        if project.repositories:
+            return project
+        marks = [] if folders.is_nowhere(top, self._settings.home) else folders.marks_of(top)
+        is_marked = set(marks[:1]) <= set(project.marks) and set(marks[1:]) & set(project.marks)
+        if not is_marked and len(project.marks) < _MOST_MARKS:
+            project = project.including("marks", *marks)
+        return project.including("folders", place)
+
+    def _folders_above(self, folder: Path) -> Iterator[Path]:
+        """Those that may be the top of its project, the nearest first."""
+        for parent in folder.parents if folder.is_absolute() else ():
+            if not folders.is_shelf(parent, self._settings.home):
+                yield parent
+            elif parent.name != "src":  # which is as often inside a project
+                return
+
+    def _moved_to(self, known: list[Project], folder: Path) -> Project | None:
+        lost = (p for p in known if p.folders and p.marks and not self.checkouts(p))
+        return next((p for p in lost if folders.was_moved(folder, p.marks, p.folders)), None)
 
     def _new(self, known: list[Project], place: str, remotes: tuple[str, ...]) -> Project:
         folder_name = "home" if place == "~" else place.rstrip("/").rpartition("/")[2]
@@ -161,7 +221,7 @@ class Projects:
             names = iter((folder_name, *(next(names) for _ in range(50))))
         for name in names:
             holder = _with_name(known, name)
-            if holder and not any(getattr(holder, key) for key in IDENTITY_KEYS[1:]):
+            if holder and not (holder.remotes or holder.places or holder.root_commit):
                 return holder  # made by `save --project`, and tied to no folder so far
             if not holder and project_name(name) != GLOBAL:
                 return Project(name)

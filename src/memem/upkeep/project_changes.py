@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memem.errors import MememError
 from memem.projects import pages
-from memem.projects.registry import IDENTITY_KEYS, Project
+from memem.projects.registry import Project
 from memem.store import Store
 from memem.vault import profiles
 from memem.vault.changes import Changes
@@ -64,8 +64,15 @@ def rename_project(store: Store, old: str, new: str) -> str:
         target = Project(file_name(new))
         if source.page and target.name != source.name:
             page = pages.page_path(store.root, target)
-            changes.move(source.page, page)
-            text = changes.require(page).replace(f"# {source.name}\n", f"# {target.name}\n", 1)
+            if page != source.page:
+                if page in source.files:
+                    _fold(changes, page, source.page, pages.written_by_hand(changes.require(page)))
+                elif changes.read(page) is not None:
+                    raise MememError(f"{page} is another project's page; rename it first.")
+                changes.move(source.page, page)
+            text = pages.settled(changes.require(page)).replace(
+                f"# {source.name}\n", f"# {target.name}\n", 1
+            )
             changes.write(page, set_properties(text, {"project": target.name}))
         _absorb(store, changes, replace(source, page=None), target)
         return target.name
@@ -119,13 +126,13 @@ def _existing(store: Store, name: str) -> Project:
 
 def _absorb(store: Store, changes: Changes, source: Project, target: Project) -> None:
     """Give the target the source's identity, notes, profile and what was written on its page."""
-    for key in IDENTITY_KEYS:
-        target = target.including(key, *getattr(source, key))
+    target = replace(target.joined(source), page=target.page)
     if source.name != target.name:
         target = target.including("aliases", source.name)
     page = pages.record(changes, store.settings, store.projects, target).page
     if source.page and page:
-        _fold(changes, source.page, page, pages.written_by_hand(changes.require(source.page)))
+        text = pages.written_by_hand(pages.settled(changes.require(source.page)))
+        _fold(changes, source.page, page, text)
 
     marks = ", ".join("?" * len(source.names))
     notes = store.index.load(

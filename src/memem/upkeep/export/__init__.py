@@ -137,7 +137,7 @@ def _pages(store: Store, where: Filter) -> Iterator[dict[str, object]]:
         projects = [project for project in projects if project.name in where.projects]
         profiles = [*filter(Path.exists, {profile_path(store.root, n) for n in where.projects})]
     paths = dict.fromkeys(profiles, "profile")
-    paths |= {project.page: "project" for project in projects if project.page}
+    paths |= {path: "project" for project in projects for path in project.files}
     if where.projects is None and (store.root / FORGOTTEN).exists():
         paths[store.root / FORGOTTEN] = "forgotten"
     for path, kind in paths.items():

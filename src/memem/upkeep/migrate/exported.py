@@ -11,7 +11,6 @@ from memem import clock
 from memem.errors import MememError
 from memem.notes.naming import title_from
 from memem.projects.pages import written_by_hand
-from memem.projects.registry import IDENTITY_KEYS
 from memem.text.markdown import link_targets, newline_of
 from memem.text.plain import one_line, printable
 from memem.text.redact import redact
@@ -24,6 +23,7 @@ from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.episode import parse_episode
 from memem.vault.note import NOTE_TYPES
 from memem.vault.note_format import read_note
+from memem.vault.project_page import IDENTITY_KEYS
 
 _NOTE_AREAS = (layout.MEMORIES, layout.EPISODES, layout.REVIEW)
 _PAGE_AREAS = (layout.PROFILES, layout.PROJECTS, layout.FORGOTTEN)

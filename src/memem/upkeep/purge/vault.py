@@ -127,10 +127,10 @@ class VaultPurge:
         project = self._store.projects.named(self._selection.project or "")
         paths = {profile_path(self._root, name) for name in project.names}
         paths |= {self._root / "playbooks" / f"{file_name(name)}.md" for name in project.names}
-        if project.page:
+        if project.files:
             hub = note_format.hub_link(project.name)
             pages = [p for p in (self._root / CONCEPTS).rglob("*.md") if hub in self._text(p)]
-            paths |= {p for p in (*pages, project.page) if not written_by_hand(self._text(p))}
+            paths |= {p for p in (*pages, *project.files) if not written_by_hand(self._text(p))}
         return set(filter(os.path.isfile, paths))
 
     def _remember(self, note: Note) -> None:

@@ -1,12 +1,11 @@
 """A page for each concept that recurs in a project. One that a person deleted stays deleted."""
 
-from memem.projects.pages import page_path
+from memem.projects.pages import page_path, record
 from memem.text.plain import count
 from memem.upkeep.dream import concept_pages
 from memem.upkeep.dream.concept_finding import Concepts, key_of
 from memem.upkeep.dream.concept_pages import ConceptPage
 from memem.upkeep.dream.night import Night
-from memem.vault.document import parse_document, set_properties
 from memem.vault.note import Note
 
 
@@ -14,12 +13,11 @@ def run(night: Night) -> None:
     existing = concept_pages.read_pages(night.changes)
     for project, notes in night.by_project():
         hub_path = page_path(night.store.root, project)
-        if (hub := night.changes.read(hub_path)) is None or not night.is_writable(hub_path):
+        if night.changes.read(hub_path) is None or not night.is_writable(hub_path):
             continue
         concepts, names = Concepts(project, notes), set(map(str.casefold, project.names))
         pages = [page for page in existing if page.project.casefold() in names]
-        made = parse_document(hub).items("concepts")
-        known = {key_of(name) for name in (*made, *(page.name for page in pages))}
+        known = {key_of(name) for name in (*project.concepts, *(page.name for page in pages))}
         new = [
             concept_pages.new_page(night.store.root, project.name, name)
             for name in concepts.recurring()
@@ -27,8 +25,8 @@ def run(night: Night) -> None:
         ]
         new = [page for page in new if night.changes.read_bytes(page.path) is None]
         if new := [page for page in new if night.is_writable(page.path)]:
-            listed = {"concepts": (*made, *(page.name for page in new))}
-            night.changes.write(hub_path, set_properties(hub, listed))
+            made = project.including("concepts", *(page.name for page in new))
+            record(night.changes, night.store.settings, night.store.projects, made)
         members = {page: concepts.about(page.name) for page in (*pages, *new)}
         for page in members:
             if night.is_writable(page.path):

@@ -1,0 +1,37 @@
+"""What a file in `projects/` says of its project, even after a merge that went wrong."""
+
+import re
+
+from memem.vault.document import Document, parse_document
+
+IDENTITY_KEYS = (
+    *("aliases", "remotes", "repositories", "folders", "overrides"),
+    *("root_commit", "commits", "marks", "concepts"),
+)
+RECORD_KEY = "record_of"
+"""Names the project in a record, as `project` does in a page."""
+
+_CONFLICT = re.compile(
+    r"^<{7}(?: [^\n]*)?\r?\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7}[^\n]*\n?",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def identity_in(text: str) -> dict[str, tuple[str, ...]]:
+    """Each property's values, from both sides of any merge markers."""
+    sides = [parse_document(side) for side in sides_of(text)]
+    found = {key: _union(sides, key) for key in IDENTITY_KEYS}
+    for key in ("project", RECORD_KEY):
+        names = tuple(dict.fromkeys(filter(None, (side.text(key) for side in sides))))
+        found[key] = names[:1]
+        found["aliases"] += names[1:]
+    return found
+
+
+def sides_of(text: str) -> tuple[str, ...]:
+    """The text as each machine had it: two if it has merge markers, else one."""
+    return tuple(dict.fromkeys(_CONFLICT.sub(side, text) for side in (r"\1", r"\2")))
+
+
+def _union(sides: list[Document], key: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(value for side in sides for value in side.items(key)))

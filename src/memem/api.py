@@ -91,7 +91,7 @@ class Memem:
         session: str = "",
         replaces: Iterable[str] = (),
     ) -> "Saved":
-        """Keep a memory, in the repository's project unless told otherwise; global outside one.
+        """Keep a memory, in the folder's project unless told otherwise; global outside one.
 
         `replaces` are the ids of the notes or passages that it corrects.
         """

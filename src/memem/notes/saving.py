@@ -13,6 +13,7 @@ from memem.notes.notebook import Notebook, Origin
 from memem.notes.policy import Outcome, Policy, Reconciled
 from memem.notes.subjects import share, subject
 from memem.projects import pages
+from memem.projects.folders import is_nowhere, is_shelf
 from memem.projects.git import commit_at
 from memem.projects.registry import Project
 from memem.store import Store
@@ -66,7 +67,8 @@ def save(
 
     def stage(changes: Changes) -> Saved:
         notes, sentences, unmatched = _replaced(store, replaces, candidate)
-        home, here = _project_for(store, _shared_project(notes) if project is None else project)
+        name = _shared_project(notes) if project is None else project
+        home, here = _project_for(store, name, by_assistant=speaker != "user")
         home = pages.record(changes, store.settings, store.projects, home)
         commit, paths = "", candidate.paths
         if here and store.checkout:
@@ -176,14 +178,18 @@ def _shared_project(replaced: Sequence[Note]) -> str | None:
     return projects.pop() if len(projects) == 1 else None
 
 
-def _project_for(store: Store, name: str | None) -> tuple[Project, bool]:
+def _project_for(store: Store, name: str | None, *, by_assistant: bool) -> tuple[Project, bool]:
     """The note's project, and whether it is the one that we are in."""
     here = store.project()
     if name is None:
-        inside = store.checkout or store.settings.project or here.overrides
+        inside = bool(store.checkout or store.settings.project or here.overrides)
+        # A session's folder is a project even without git. A terminal may be in any folder.
+        if not (inside or is_nowhere(store.cwd, home := store.settings.home)):
+            inside = by_assistant or bool(here.files and not is_shelf(store.cwd, home))
         return (here, True) if inside else (Project(GLOBAL), False)
     named = store.projects.named(redact(name))
-    is_here = store.checkout is not None and named.name.casefold() == here.name.casefold()
+    is_folder = store.checkout is not None or by_assistant or bool(here.files)
+    is_here = is_folder and named.name.casefold() == here.name.casefold()
     return (here if is_here else named), is_here
 
 

@@ -101,7 +101,7 @@ class Projects:
 
     def checkouts(self, project: Project) -> list[Path]:
         """The project's working trees that exist on this machine."""
-        paths = map(self._local, project.places)
+        paths = (self._local(p) for p in project.places if not self._was_left(project, p))
         return [path for path in paths if path.is_absolute() and os.path.isdir(path)]
 
     def portable(self, folder: str | Path) -> str:
@@ -118,6 +118,16 @@ class Projects:
 
     def _local(self, place: str) -> Path:
         return Path(f"{self._settings.home}{place[1:]}" if place.startswith("~") else place)
+
+    def _was_left(self, project: Project, place: str) -> bool:
+        """Whether another project's repository has taken this one's place."""
+        others = [p for p in self.all() if place in p.repositories and p.name != project.name]
+        checkout = find_checkout(self._local(place), self._settings.home) if others else None
+        if not checkout or place in project.overrides:
+            return False
+        signs = {checkout.mark(), *checkout.remotes[:1]}
+        ours = len(signs & {*project.marks, *project.remotes})
+        return any(len(signs & {*p.marks, *p.remotes}) > ours for p in others)
 
     def _of_checkout(self, known: list[Project], checkout: Checkout) -> Project:
         place, remotes = self.portable(checkout.main), checkout.remotes[:1]
@@ -143,14 +153,17 @@ class Projects:
     def _noted_commits(self, project: Project) -> list[str]:
         """The first and the latest commits that the project's notes were made at."""
         rows = self._index.db.execute(
-            f"""SELECT json_extract(record, '$.commit') AS at
+            f"""SELECT json_extract(record, '$.commit') AS at, min(created)
             FROM notes CROSS JOIN records USING (number) WHERE area = 'memories' AND checkout = ''
             AND project IN ({", ".join("?" * len(project.names))}) AND at IS NOT NULL
             GROUP BY at ORDER BY min(created), at""",
             project.names,
         )
-        commits = [str(commit) for (commit,) in rows]
-        return commits[:1] + commits[1:][-_MOST_COMMITS:]
+        commits = dict(rows)
+        # Of those of the first second, any may be the first.
+        first = min(commits.values(), default="")
+        later = [commit for commit, created in commits.items() if created > first]
+        return [*list(commits)[:1], *later[-_MOST_COMMITS:]]
 
     def _remember_visit(self, top: str, project: Project) -> None:
         """A worktree or a second clone may be deleted before its session is mined."""

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 import memem
 from memem.context import render
 from memem.errors import MememError
+from memem.integrations.mcp.arguments import fitted
 from memem.integrations.mcp.cortex_tools import CortexTools
 from memem.integrations.mcp.tools import MememTools
 from memem.integrations.mcp.workplace import Workplace, stated_session
@@ -72,6 +73,8 @@ class Server(MCPServer):
             self._has_asked_for_roots = True
         meta = mapping(context.request_context.meta if context else None)
         stated_session.set(first(meta, "threadId")[:200])
+        if tool := next((each for each in await self.list_tools() if each.name == name), None):
+            arguments = fitted(arguments, tool.input_schema)
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:

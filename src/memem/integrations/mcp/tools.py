@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from memem.context import render
 from memem.context.layout import Briefing
@@ -27,16 +27,20 @@ from memem.vault.note import NOTE_TYPES, Note, note_type
 _MOST_RELATED = 5
 _TYPE_TAGS = {name: name for name in NOTE_TYPES if name != "episode"} | {"skill": "procedural"}
 
-
-def _as_list(value: object) -> object:
-    """Models often send a list as one string."""
-    return [part.strip() for part in re.split("[,\n]", value)] if isinstance(value, str) else value
-
+_OTHER_TYPES = {
+    "convention": ("rule", "pattern", "standard", "guideline", "constraint"),
+    "preference": ("feedback", "user"),
+    "procedural": ("procedure", "workflow", "howto", "process"),
+    "bugfix": ("bug", "fix", "solution"),
+    "problem": ("issue", "todo"),
+    "insight": ("lesson", "learning", "gotcha"),
+    "fact": ("note", "memory", "context", "reference", "project", "knowledge", "info"),
+}
 
 Query = Annotated[str, Field(max_length=500)]
 Depth = Annotated[int, Field(ge=0, le=20)]
-Ids = Annotated[list[str], Field(min_length=1, max_length=50), BeforeValidator(_as_list)]
-Strings = Annotated[list[str] | None, BeforeValidator(_as_list)]
+Ids = Annotated[list[str], Field(min_length=1, max_length=50)]
+Strings = list[str] | None
 
 
 class MememTools:
@@ -133,12 +137,12 @@ class MememTools:
         given = [tag for part in tags.split(",") if (tag := part.strip().lstrip("#"))]
         kinds = {tag: _TYPE_TAGS.get(tag.lower().removeprefix("type:")) for tag in given}
         with self._workplace.call() as call:
-            project = call.store.read(lambda: call.scope(scope_id), refresh=False)
+            project = call.store.read(lambda: call.scope_to_save(scope_id))
             note = call.memory.save(
                 content,
                 title=title,
                 type=_type(type) or next(filter(None, kinds.values()), ""),
-                project=project.name if project else None,
+                project=project,
                 tags=[tag for tag in given if not (kinds[tag] and ":" in tag)],
                 paths=filter(None, paths or ()),
                 importance=3 if layer is None else 5 - layer,
@@ -198,9 +202,7 @@ def search(
 
     def ask() -> tuple[Sequence[Note], str, dict[str, object]]:
         project, paths = call.scope(scope_id), call.paths()
-        # A model may invent a project's name, and that must not hide every note.
-        is_real = project and (project.page or store.index.count(Filter(projects=project.names)))
-        where = Filter(projects=project.scope if project and is_real else None)
+        where = Filter(projects=project.scope if project else None)
         hits = recall(store, query, where, limit=limit, paths=paths)
         if not hits:
             text = replies.nothing_found(query)
@@ -231,6 +233,8 @@ def _look_up(store: Store, ids: list[str]) -> tuple[list[Note], list[str]]:
 
 
 def _type(name: str) -> str:
+    word = re.sub("[ _-]", "", name.lower())
+    name = next((kind for kind, words in _OTHER_TYPES.items() if word in (kind, *words)), name)
     kind = note_type(_TYPE_TAGS.get(name.strip().lower(), name)) if name.strip() else ""
     if kind == "episode":
         raise MememError("An episode is captured, not saved; give another type.")

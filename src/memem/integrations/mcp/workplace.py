@@ -1,5 +1,7 @@
 """Where a server's calls happen: the vault, the project and the assistant's session."""
 
+import os
+import re
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,15 +13,21 @@ from pathlib import Path
 from memem.api import Memem
 from memem.context import render
 from memem.context.session import SessionRecord, current_session
+from memem.errors import MememError
 from memem.index.episodes import episodes_of
-from memem.projects.git import find_checkout
+from memem.index.filters import Filter
+from memem.projects import naming
+from memem.projects.folders import is_nowhere
+from memem.projects.git import find_checkout, normalise_remote
 from memem.projects.registry import Project
 from memem.recall.log import log_recall, session_in
 from memem.settings import Settings
 from memem.text.globs import relative
+from memem.text.plain import shorten
+from memem.text.redact import redact
 from memem.vault.episode import files_touched
 from memem.vault.layout import vault_root
-from memem.vault.note import Note
+from memem.vault.note import GLOBAL, Note
 
 _MOST_PATHS = 20
 
@@ -85,15 +93,58 @@ class Call:
         return [relative(path, str(top)) for path in given[:_MOST_PATHS] if path.strip()]
 
     def scope(self, scope_id: str) -> Project | None:
-        """The project that a caller named, or None for the one that it is in."""
-        name = scope_id.strip()
+        """The project that a caller named. None for the one that it is in, and for no known one."""
+        return self._named(scope_id.strip())[0]
+
+    def scope_to_save(self, scope_id: str) -> str | None:
+        """The project's name. One that a model made up would hold a note that nobody is told."""
+        project, is_known = self._named(scope_id.strip())
+        if is_known:
+            return project.name if project else None
+        if not self._is_in_project():
+            return scope_id  # a chat with no folder has no other way to start a project
+        here = self.store.project().name
+        raise MememError(
+            f'There is no project "{shorten(redact(scope_id), 80)}", and nothing was saved. Leave '
+            f'scope_id out for this project, "{here}", or give "general" for all projects.'
+        )
+
+    def _named(self, name: str) -> tuple[Project | None, bool]:
+        """The project, and whether the name is that of any."""
+        store = self.store
         if name.lower() in ("", "default"):
-            return None
-        here, named = self.store.project(), self.store.projects.named(name)
-        top = self.store.checkout.top if self.store.checkout else self.store.cwd
+            return None, True
+        name = re.sub(r"(?i)^(?:project|repo)[:/] *(?=.)", "", name)
+        here, named = store.project(), store.projects.named(name)
+        top = store.checkout.top if store.checkout else store.cwd
+        exists = bool(named.files) or named.name == GLOBAL
+        exists = exists or store.index.count(Filter(projects=named.names, superseded=True)) > 0
         # memem 2.9's callers give their folder, whose project may have a longer name.
-        folders = (top.name, str(top), self.store.cwd.name, str(self.store.cwd))
-        return here if name in folders and (self.store.checkout or not named.page) else named
+        folders = (top.name, str(top), store.cwd.name, str(store.cwd))
+        if name in folders and (self._is_in_project() or not exists):
+            return here, True
+        if exists:
+            return named, True
+        if os.path.isabs(name) and os.path.isdir(name):
+            there = store.projects.of_folder(name)
+            return (there, True) if there.files or there.name == here.name else (None, False)
+        if naming.means_here(name):
+            return None, True
+        if naming.means_everywhere(name):
+            return Project(GLOBAL), True
+        near = [here] if self._is_in_project() else []
+        name = normalise_remote(name)
+        found = (
+            naming.spelt_alike(name, near)
+            or naming.spelt_alike(name, store.projects.all())
+            or [project for project in near if naming.is_part_of(name, project)]
+        )
+        return (found[0], True) if len(found) == 1 else (None, False)
+
+    def _is_in_project(self) -> bool:
+        store = self.store
+        is_named = store.checkout or store.settings.project
+        return bool(is_named) or not is_nowhere(store.cwd, store.settings.home)
 
     def answer(
         self,

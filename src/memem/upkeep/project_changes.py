@@ -55,6 +55,28 @@ def list_projects(store: Store) -> list[ProjectSummary]:
     ]
 
 
+def likely_predecessor(store: Store) -> tuple[Project, Project] | None:
+    """A project that this folder's may continue, though nothing proves it, and this folder's.
+
+    That is one with no folder left here, and with the same folder name. Call it inside
+    `store.read`.
+    """
+    here = store.project()
+    if not (store.checkout or here.folders) or here.folders == ("~",):
+        return None
+    for other in store.projects.all():
+        is_lost = other.name != here.name and not store.projects.checkouts(other)
+        # Two histories that were compared and found apart need no second look.
+        is_open = not (other.root_commit and store.checkout)
+        if is_lost and is_open and _folder_names(other) & _folder_names(here):
+            return other, here
+    return None
+
+
+def _folder_names(project: Project) -> set[str]:
+    return {place.rpartition("/")[2].casefold() for place in project.places}
+
+
 def rename_project(store: Store, old: str, new: str) -> str:
     def stage(changes: Changes) -> str:
         source, holder = _existing(store, old), store.projects.named(new)
@@ -82,7 +104,11 @@ def rename_project(store: Store, old: str, new: str) -> str:
 
 def merge_projects(store: Store, source_name: str, target_name: str) -> str:
     def stage(changes: Changes) -> str:
-        source, target = _existing(store, source_name), _existing(store, target_name)
+        here = store.project()  # which may be too new to have a page
+        source, target = (
+            here if name == here.name and not here.files else _existing(store, name)
+            for name in (source_name, target_name)
+        )
         if source.name == target.name:
             raise MememError(f"{source_name} and {target_name} are one project already.")
         _absorb(store, changes, source, target)

@@ -7,18 +7,18 @@ from memem.store import Store
 from memem.text.plain import one_line
 from memem.vault.authority import is_standing_rule
 from memem.vault.note import Note
-from memem.vault.profiles import Bullet, profile_path, read_profile
+from memem.vault.profiles import Bullet, read_profile
 
 _FACT_SECTIONS = ("Identity", "Stack & Structure", "Environment")
 
 
 def profile_entries(store: Store, project: str, scope: tuple[str, ...]) -> list[tuple[Entry, bool]]:
     """Each with whether it is a rule. What a person wrote comes first; then the newest mined."""
-    if not profile_path(store.root, project).is_file():
+    if not (bullets := read_profile(store.root, project)):
         return []
     in_scope = {name.casefold() for name in scope}
     written, mined, untold = [], [], store.index.untold()
-    for bullet in read_profile(store.root, project):
+    for bullet in bullets:
         if not bullet.source:
             entry = Entry(render.quote(bullet.text).replace("  >", "- >", 1))
             written.append((entry, bullet.section not in _FACT_SECTIONS))

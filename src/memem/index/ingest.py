@@ -4,12 +4,15 @@ import json
 import os
 import sqlite3
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from memem import clock, files
+from memem.index import twins
 from memem.index.passages import indexing
 from memem.index.scan import file_signature
 from memem.text.plain import printable, text_key
@@ -17,7 +20,9 @@ from memem.text.terms import terms
 from memem.vault.authority import Authority, authority_of
 from memem.vault.document import Document, parse_document
 from memem.vault.episode import Episode, parse_episode
+from memem.vault.forgotten import read_forgotten, removed_hash, removed_statement_hash
 from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW
+from memem.vault.merging import resolved, sides
 from memem.vault.note import Note
 from memem.vault.note_format import is_as_shared, read_note
 from memem.vault.project_page import identity_in
@@ -27,6 +32,8 @@ MAX_NOTE_BYTES = 10_000_000
 _UNSETTLED_NS = 20_000_000
 
 _BATCH_CHARACTERS = 200_000
+
+_REMOVED = "a sync has brought back this purged note; delete it, or remove its id to keep it"
 
 Facets = dict[str, tuple[str, ...] | list[str]]
 
@@ -40,6 +47,7 @@ class _Entry:
     facets: list[tuple[str, str]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     episode: tuple[Note, Episode] | None = None
+    is_remade: bool = False
 
 
 class Batch:
@@ -50,10 +58,20 @@ class Batch:
         self._entries: list[_Entry] = []
         self._size = 0
         self._removed: set[bytes] = set()
+        self._claims: set[str] = set()
 
-    def add(self, file: str) -> bool:
-        """Take a file, or the reason why it cannot be read. Returns whether it has settled."""
-        entry = _entry(self._db, file, self._root, self._checkout, ours=self._ours)
+    @cached_property
+    def _forgotten(self) -> set[str]:
+        return read_forgotten(self._root).hashes
+
+    def add(self, file: str, text: str | None = None, **columns: object) -> bool:
+        """Take a file, or the reason why it cannot be read. Returns whether it has settled.
+
+        `text` and `columns` stand in for the file's own, where it has twins.
+        """
+        entry = self._entry(file, text, columns)
+        if entry and not self._forgotten.isdisjoint(entry.row.get("removal", "").split()):
+            entry = self._after_removal(file, entry)
         if entry:
             self._entries.append(entry)
             self._size += len(entry.record) + 20 * len(entry.facets)
@@ -62,25 +80,65 @@ class Batch:
             self._write()
         return bool(entry and entry.row["signature"])
 
+    def _entry(self, file: str, text: str | None, columns: dict[str, object]) -> _Entry | None:
+        return _entry(self._db, file, self._root, self._checkout, text, columns, ours=self._ours)
+
+    def _after_removal(self, file: str, entry: _Entry) -> _Entry | None:
+        """A file with the id of a purged note is nothing, unless a person has made it another."""
+        if entry.is_remade:
+            own = twins.id_of_path(Path(file), self._root)
+            return self._entry(file, None, {"id": own, "claimed": own, "twinned": 1})
+        kept = {key: entry.row[key] for key in ("file", "checkout", "signature", "removal")}
+        is_ours = entry.row["as_written"] or bool(entry.episode)
+        return _Entry(kept | {"merged": 2, "as_written": is_ours, "problem": _REMOVED})
+
     def remove(self, file: str) -> None:
         """An episode's passages stay until `finish`, as it usually comes back a turn longer."""
         db, name = self._db, os.fsencode(file)
-        row = db.execute("SELECT number, id, area FROM notes WHERE file = ?", (name,)).fetchone()
-        if row:
+        query = "SELECT number, id, area, twinned, claimed FROM notes WHERE file = ?"
+        if row := db.execute(query, (name,)).fetchone():
             db.execute("DELETE FROM words WHERE rowid = ?", row[:1])
             for table in ("notes", "records", "facets"):
                 db.execute(f"DELETE FROM {table} WHERE number = ?", row[:1])
-            _choose_among_twins(db, row[1])
+            if row[3]:
+                self._claims.add(row[4])
+            elif self._checkout or row[2] == PROJECTS:
+                _choose_among_twins(db, row[1])
             self._removed |= {name} if row[2] == EPISODES else set()
 
     def finish(self) -> None:
         self._write()
+        for claimed in sorted(self._claims):
+            self._read_together(claimed)
         for file in self._removed:
             indexing.remove(self._db, file)
+
+    def _read_together(self, claimed: str) -> None:
+        """Read again the files that claim one id, since each bears on what the others are."""
+        rows = self._db.execute("SELECT file FROM notes WHERE claimed = ?", (claimed,)).fetchall()
+        texts = {}
+        for path in (Path(os.fsdecode(file)) for (file,) in rows):
+            with suppress(OSError, ValueError):  # the next refresh sees what became of it
+                texts[path] = resolved(files.decode(path.read_bytes()))
+                self.remove(str(path))
+        if len(texts) > 1:
+            found = twins.sort_out(texts, self._root)
+            self.add(str(found.original), found.text, twinned=1, id=claimed)
+            for path in found.copies:
+                self.add(str(path), twinned=1, shadowed=1, id=claimed)
+            for path, own in found.apart.items():
+                self.add(str(path), twinned=1, id=own)
+        elif texts:
+            self.add(str(*texts))
+        self._write()
 
     def _write(self) -> None:
         for entry in self._entries:
             _insert(self._db, entry)
+            if claimed := entry.row.get("claimed"):
+                second = "SELECT 1 FROM notes WHERE claimed = ? LIMIT 1 OFFSET 1"
+                if self._db.execute(second, (claimed,)).fetchone():
+                    self._claims.add(claimed)
             if entry.episode:
                 indexing.update(self._db, *entry.episode, ours=self._ours)
                 self._removed.discard(entry.row["file"])
@@ -88,7 +146,14 @@ class Batch:
 
 
 def _entry(
-    db: sqlite3.Connection, file: str, root: Path, checkout: str, *, ours: bool
+    db: sqlite3.Connection,
+    file: str,
+    root: Path,
+    checkout: str,
+    text: str | None,
+    columns: dict[str, object],
+    *,
+    ours: bool,
 ) -> _Entry | None:
     path = Path(file)
     row: dict[str, Any] = {"file": os.fsencode(file), "checkout": checkout, "signature": 0}
@@ -97,23 +162,35 @@ def _entry(
         status = path.stat()
         if ours or not 0 <= time.time_ns() - status.st_ctime_ns < _UNSETTLED_NS:
             row["signature"] = file_signature(status)
-        text = _read(path, status.st_size, team=bool(checkout))
+        written = _read(path, status.st_size, team=bool(checkout))
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
         return _Entry(row | {"problem": getattr(error, "strerror", None) or str(error)})
 
+    whole = written if checkout else resolved(written)
+    text = text or whole
     area = MEMORIES if checkout else path.parts[len(root.parts)]
     episode = parse_episode(text, path) if area == EPISODES else None
     document = episode.head if episode else parse_document(text)
     note = read_note(document, path, root=root, modified=clock.from_epoch(max(0, status.st_mtime)))
     if area == EPISODES:
         note = replace(note, type="episode")
+    if not checkout and area != PROJECTS:
+        row["claimed"] = twins.claimed_id(document, path) or note.id
+        note = replace(note, id=str(columns.get("id", note.id)))
+        # Without an id a note goes by its path, which a person may use again.
+        row |= {"removal": removed_hash(note.id)} if document.text("id") else {}
+        if "removal" in row and note.source_type == "mined" and note.as_written:
+            row["removal"] += f" {removed_statement_hash(note.project, note.body)}"
+    row |= columns | {"merged": whole != written}
     for (paths,) in db.execute("SELECT paths FROM followed WHERE id = ?", (note.id,)).fetchall():
         note = replace(note, paths=tuple(dict.fromkeys((*note.paths, *json.loads(paths)))))
     problem = document.problem
     if "\ufffd" in text and area != EPISODES:
         problem = "some of its text is not UTF-8; save it as UTF-8"
+    elif not checkout and sides(written):
+        problem = "it has merge conflict markers; run `memem init` to merge both versions"
     row |= {key: getattr(note, key) for key in _COLUMNS}
     row["status"] = "active" if note.status == "expired" else note.status
     row["unmerged"] = note.branch if note.unmerged else ""
@@ -124,6 +201,7 @@ def _entry(
     facets: Facets = {**identity_in(text)} if area == PROJECTS else _facets(document, episode, area)
     entry = _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
     entry.episode = (note, episode) if episode else None
+    entry.is_remade = not note.as_written and twins.is_remade(document, path)
     return entry
 
 
@@ -211,17 +289,19 @@ def _insert(db: sqlite3.Connection, entry: _Entry) -> None:
     if entry.words:
         statement = "INSERT INTO words (rowid, title, body, keys) VALUES (?, ?, ?, ?)"
         db.execute(statement, (number, *entry.words))
-    _choose_among_twins(db, row["id"])
+    if "claimed" not in row:
+        _choose_among_twins(db, row["id"])
 
 
 def _choose_among_twins(db: sqlite3.Connection, note_id: str | None) -> None:
-    """Of files that share an id, the shortest name counts: sync tools lengthen the copy's."""
+    """Of team notes that share an id, the shortest name counts: sync tools lengthen the copy's."""
     # Asked first, because an update that may touch several rows makes FTS5 write out a segment.
     twins = db.execute("SELECT shadowed FROM notes WHERE id = ? LIMIT 2", (note_id,)).fetchall()
     if twins in ([], [(0,)]):
         return
     db.execute(
-        """UPDATE notes SET shadowed = NOT shadowed WHERE id = :id AND shadowed != (file != (
+        """UPDATE notes SET shadowed = NOT shadowed WHERE id = :id AND claimed IS NULL
+        AND shadowed != (file != (
             SELECT file FROM notes AS twin
             WHERE twin.id = :id AND twin.checkout = notes.checkout AND twin.area = notes.area
             ORDER BY length(name), file LIMIT 1))""",

@@ -13,12 +13,12 @@ from memem.errors import MememError
 from memem.index import schema
 from memem.index.database import CacheDatabase
 from memem.index.filters import SUSPENDED, UNTOLD, Filter, to_sql
-from memem.index.scan import Listing, listing_signature, scan
+from memem.index.scan import Listing, file_signature, listing_signature, scan
 from memem.settings import Settings
 from memem.text.globs import matches
 from memem.text.plain import printable
 from memem.vault.authority import Authority
-from memem.vault.layout import EPISODES, MEMORIES, PROJECTS, REVIEW, TEAM_FOLDER
+from memem.vault.layout import EPISODES, FORGOTTEN, MEMORIES, PROJECTS, REVIEW, TEAM_FOLDER
 from memem.vault.note import Note
 
 AREAS = (MEMORIES, EPISODES, PROJECTS, REVIEW)
@@ -75,6 +75,7 @@ class NoteIndex:
 
     def refresh(self) -> None:
         """Catch up with the files. Reading never writes a note."""
+        self._follow_removals()
         self._sync(scan((self.root / area for area in AREAS), follow_links=True), self.root, "")
         if folder := self.find_team_notes():
             self._sync(scan([folder], follow_links=False), folder, self._team)
@@ -242,7 +243,10 @@ class NoteIndex:
             WHERE (problem != '' OR shadowed) AND checkout IN ('', ?) ORDER BY file""",
             (self._team,),
         )
-        twin = "another file has its id {}, as after a sync conflict; delete one of them"
+        twin = (
+            "another file has its id {}, as after a sync conflict; "
+            "run `memem init` to merge both versions, then delete this one"
+        )
         return [(Path(os.fsdecode(file)), why or twin.format(name)) for file, why, name in rows]
 
     def set_stale(self, reasons: Mapping[str, str]) -> None:
@@ -318,6 +322,33 @@ class NoteIndex:
             fields |= {"team": True, "project": self.team_project, "protected": True}
             fields |= {"pinned": False, "links": (), "related": (), "evidence": ()}
         return Note(**fields, path=Path(os.fsdecode(file)), stale_reason=reason or "")
+
+    def _follow_removals(self) -> None:
+        """Have those notes read again that `forgotten.md` has begun or ceased to list."""
+        try:
+            with os.scandir(self.root) as entries:
+                lists = [entry for entry in entries if entry.name.startswith(FORGOTTEN[:-3])]
+                signature = str(sorted(file_signature(entry.stat()) for entry in lists))
+        except OSError:
+            return
+        stored = self.db.execute("SELECT signature FROM listings WHERE checkout = ?", (FORGOTTEN,))
+        if (stored.fetchone() or ("[]",)) == (signature,):
+            return
+        from memem.vault.forgotten import read_forgotten
+
+        hashes = read_forgotten(self.root).hashes
+        if self.impatient:
+            self.db.execute("PRAGMA busy_timeout = 100")
+        with self.cache.writing() as db:
+            rows = db.execute("SELECT number, removal, merged FROM notes WHERE removal IS NOT NULL")
+            turned = [
+                (n,)
+                for n, removal, merged in rows
+                if hashes.isdisjoint(removal.split()) == (merged == 2)
+            ]
+            db.executemany("UPDATE notes SET signature = 0 WHERE number = ?", turned)
+            db.execute("UPDATE listings SET signature = '' WHERE checkout = ''")
+            db.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", (FORGOTTEN, signature))
 
     def _sync(self, listing: Listing, root: Path, checkout: str) -> None:
         signature = listing_signature(listing)

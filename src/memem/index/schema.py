@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 20
+VERSION = 21
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"
@@ -16,6 +16,9 @@ CREATE TABLE notes (
     as_shared INT DEFAULT 0,  -- a team note that the team has neither edited nor retired
     area TEXT,  -- memories, episodes, projects or review; NULL when it could not be read
     id TEXT, shadowed INT DEFAULT 0,  -- another file has the same id
+    claimed TEXT, twinned INT DEFAULT 0,  -- the id in its file, and whether another claims it too
+    removal TEXT,  -- the hashes by which `forgotten.md` would say that it was purged or rejected
+    merged INT DEFAULT 0,  -- 1 when its file holds an unresolved merge, 2 when it was removed
     type TEXT, project TEXT COLLATE NOCASE, session TEXT, status TEXT, importance INT,
     digest INT, length INT,  -- of a searchable note: a hash of its text, and its number of terms
     created TEXT, valid_at TEXT, invalid_at TEXT,
@@ -25,6 +28,9 @@ CREATE TABLE notes (
     authority INT, as_written INT  -- its text is still memem's own
 );
 CREATE INDEX by_id ON notes (id);
+CREATE INDEX by_claim ON notes (claimed);
+CREATE INDEX unsettled ON notes (file) WHERE merged;
+CREATE INDEX twinned ON notes (claimed) WHERE twinned;
 CREATE INDEX by_name ON notes (name);
 CREATE INDEX by_session ON notes (session);
 CREATE INDEX by_scope ON notes (area, project, created);

@@ -19,6 +19,7 @@ from memem.recall import embeddings
 from memem.settings import Settings, variable_for
 from memem.store import Store
 from memem.text.plain import count
+from memem.upkeep.syncing import leftovers
 from memem.vault.layout import MEMORIES, require_present
 
 _STUCK_SECONDS = 600
@@ -98,6 +99,7 @@ def _notes(store: Store) -> Iterator[Check]:
     if not store.root.is_dir():
         return
     problems, total = store.read(lambda: (store.index.problems(), store.index.count(Filter())))
+    problems += leftovers(store.root)
     for path, reason in problems:
         cause, _, remedy = reason.rstrip(".").partition("; ")
         yield Check(

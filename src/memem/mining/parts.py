@@ -168,7 +168,7 @@ class Parts:
         name = f"{clock.day(created)} {titled['title']}"
         self._text = render(properties, "").rstrip() + "\n"
         self._last = parse_episode(
-            self._text, free_path(store.index, self._changes, EPISODES, name)
+            self._text, free_path(store.index, self._changes, EPISODES, name, identity=session.id)
         )
         return self._last
 

@@ -23,7 +23,9 @@ def name_after_title(store: Store, changes: Changes, note: Note) -> None:
         return
     if time.time() - old.stat().st_mtime > _YOUNG_SECONDS or _is_linked(store, changes, note):
         return
-    new = free_path(store.index, changes, MEMORIES, note.title)
+    new = free_path(
+        store.index, changes, MEMORIES, note.title, identity=f"{note.project} {note.body}"
+    )
     text = changes.require(old)
     checksum = note_format.checksum(note_format.own_text(parse_document(text).body), new)
     changes.write(new, set_properties(text, {"checksum": checksum}))

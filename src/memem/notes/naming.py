@@ -7,6 +7,8 @@ from pathlib import Path
 from memem.index.notes import NoteIndex
 from memem.text.plain import digest, shorten
 from memem.vault.changes import Changes
+from memem.vault.forgotten import read_forgotten, removed_hash
+from memem.vault.git_sync import has_remote
 from memem.vault.layout import file_name
 
 _LONGEST_TITLE = 80
@@ -17,12 +19,13 @@ def new_id(index: NoteIndex, *seed: str, taken: frozenset[str] = frozenset()) ->
 
     It follows from the seed, so two machines that learn one thing give it one id.
     """
+    removed = read_forgotten(index.root).hashes
     for attempt in count():
         hashed = digest(*seed, str(attempt), length=32)
         used = index.load(
             "id >= ? AND id < ? AND +checkout = ''", [hashed[:8], f"{hashed[:8]}~"], 1
         )
-        if hashed[:8] not in taken and not used:
+        if hashed[:8] not in taken and not used and removed_hash(as_id(hashed)) not in removed:
             break
     return as_id(hashed)
 
@@ -32,13 +35,24 @@ def as_id(hashed: str) -> str:
 
 
 def free_path(
-    index: NoteIndex, changes: Changes, area: str, title: str, staged: set[str] | None = None
+    index: NoteIndex,
+    changes: Changes,
+    area: str,
+    title: str,
+    staged: set[str] | None = None,
+    *,
+    identity: str = "",
 ) -> Path:
     """A path named after the title. The name is unique in the vault, so a bare link finds it.
 
     Whoever names many notes before writing them keeps their casefolded names in `staged`.
+
+    Git cannot merge two notes that two machines gave one name. So in a vault that git syncs, the
+    name ends in a hash of `identity`: what tells this note from another of its title.
     """
     base = file_name(title)
+    if identity and has_remote(changes.root):
+        base += f" ({digest(identity, length=4)})"
     if staged is None:
         staged = {path.stem.casefold() for path, _, after in changes.staged() if after is not None}
     for number in count(1):

@@ -402,7 +402,8 @@ class Notebook:
     def _create(self, candidate: Candidate, area: str, more: dict[str, Value]) -> Note:
         candidate, project = _cleaned(candidate), self.project_of(candidate).name
         taken = frozenset(note.short_id for note in self._touched.values())
-        path = free_path(self.store.index, self.changes, area, candidate.title)
+        identity = f"{project} {candidate.body}"
+        path = free_path(self.store.index, self.changes, area, candidate.title, identity=identity)
         properties: dict[str, Value] = {
             "id": new_id(self.store.index, *self._seed(candidate, project), taken=taken),
             "title": candidate.title,

@@ -6,7 +6,9 @@ It catches up only when it is asked, so capture never pays for it.
 import os
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 
 from memem import files
@@ -18,6 +20,7 @@ from memem.text.plain import text_key
 from memem.text.terms import terms
 from memem.transcripts.model import Message
 from memem.vault.episode import exchanges, parse_episode
+from memem.vault.merging import combined, resolved
 
 # A change to how notes are read may be a change to how terms are made.
 _VERSION = 1000 * NOTES_VERSION + 3
@@ -59,7 +62,14 @@ def refresh(cache: CacheDatabase, store: Store) -> None:
     rows = store.index.db.execute(
         "SELECT file, signature FROM notes WHERE area = 'episodes' AND NOT shadowed"
     )
-    current = dict(rows)
+    current, copies = dict(rows), defaultdict(list)
+    for file, copy, signature in store.index.db.execute(
+        """SELECT first.file, copy.file, copy.signature FROM notes AS copy INDEXED BY twins
+        CROSS JOIN notes AS first USING (claimed)
+        WHERE copy.shadowed AND NOT first.shadowed AND first.area = 'episodes' ORDER BY copy.file"""
+    ):
+        copies[file].append(copy)
+        current[file] = current[file] and signature and hash((current[file], signature))
     known = dict(cache.connection.execute("SELECT file, signature FROM episodes"))
     # The signature 0 marks a file that was too fresh to be trusted.
     changed = [
@@ -68,7 +78,7 @@ def refresh(cache: CacheDatabase, store: Store) -> None:
     if changed:
         with cache.writing() as db:
             for file in sorted(changed):
-                _update(db, file, current.get(file))
+                _update(db, file, current.get(file), copies[file])
 
 
 def spoken(passage: str) -> str:
@@ -81,13 +91,17 @@ def span(episode: int) -> tuple[int, int]:
     return episode << PLACE_BITS, (episode + 1 << PLACE_BITS) - 1
 
 
-def _update(db: sqlite3.Connection, file: bytes, signature: int | None) -> None:
+def _update(
+    db: sqlite3.Connection, file: bytes, signature: int | None, copies: list[bytes]
+) -> None:
     """Only passages that differ are written, so a session that grew costs what it grew by."""
     db.execute("INSERT OR IGNORE INTO episodes (file) VALUES (?)", (file,))
     (number,) = db.execute("SELECT episode FROM episodes WHERE file = ?", (file,)).fetchone()
     path = Path(os.fsdecode(file))
     data = None if signature is None else files.read_bytes(path)
-    episode = parse_episode(files.decode(data or b""), path)
+    versions = (data, *(files.read_bytes(Path(os.fsdecode(copy))) for copy in copies))
+    whole = reduce(combined, (resolved(files.decode(each or b"")) for each in versions))
+    episode = parse_episode(whole, path)
 
     texts: dict[int, str] = {}
     wanted = set()

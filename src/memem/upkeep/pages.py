@@ -17,6 +17,7 @@ from memem.text.plain import count, one_line, shorten
 from memem.upkeep.dream import concept_pages
 from memem.upkeep.project_changes import list_projects
 from memem.upkeep.settled_hubs import SettledHubs
+from memem.upkeep.syncing import settle
 from memem.vault.changes import Changes
 from memem.vault.journal import Operation
 from memem.vault.layout import HOME, REVIEW, VIEWS
@@ -46,6 +47,7 @@ _WORKING_MEMORY = {
 
 def refresh_pages(store: Store, changes: Changes) -> None:
     """Stage what the index now says. A view that a person deleted, or unmarked, stays so."""
+    settle(store, changes)
     for name, content in _VIEWS.items():
         page = changes.read(store.root / name)
         if page and GENERATED_START in page:

@@ -21,7 +21,7 @@ from memem.vault import note_format
 from memem.vault.authority import is_assistant, is_standing_rule
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
-from memem.vault.forgotten import forget
+from memem.vault.forgotten import forget, removed_hash
 from memem.vault.journal import Operation
 from memem.vault.layout import MEMORIES, REVIEW
 from memem.vault.note import Note
@@ -113,6 +113,7 @@ def reject(store: Store, id: str) -> Decided:
         operation.summary = f"Reject {proposal.note.title}"
         targets = parse_document(changes.require(proposal.note.path)).items("target")
         hashes = {proposal_hash(proposal.kind, targets), wording_hash(proposal.note.body)}
+        hashes.add(removed_hash(proposal.note.id))
         # A merge may be worded as one of its targets, which is not what is being rejected.
         forget(changes, "rejected", hashes - {wording_hash(n.body) for n in proposal.targets})
         changes.delete(proposal.note.path)

@@ -10,6 +10,7 @@ from memem.errors import MememError
 from memem.projects.git import find_checkout
 from memem.store import Store
 from memem.upkeep.pages import refresh_pages
+from memem.vault.git_sync import write_attributes
 from memem.vault.journal import Operation
 from memem.vault.layout import CONCEPTS, PROJECTS, VIEWS
 from memem.vault.template import FOLDERS, lay_out
@@ -46,6 +47,7 @@ def initialise(store: Store, *, graph_colours: bool = True) -> Initialised:
         ) from error
     operation = Operation("init", "Lay out the vault")
     store.commit(operation, lay_out)
+    write_attributes(store.root)
     store.commit(operation, partial(refresh_pages, store))
     # A repository that tracks the home folder can publish the vault like any other.
     checkout = find_checkout(store.root, home=Path())

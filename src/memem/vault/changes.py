@@ -10,6 +10,7 @@ from memem.errors import ConflictError, MememError
 from memem.text.plugins import JOINER, disarmed
 from memem.text.redact import redact
 from memem.vault.layout import TEAM_FOLDER
+from memem.vault.merging import resolved
 
 # Far above the size at which a note is no longer indexed, so that `purge` still reaches such notes.
 MAX_EDITED_BYTES = 100_000_000
@@ -33,9 +34,11 @@ class Changes:
         return self._after.get(path, self._before[path])
 
     def read(self, path: Path) -> str | None:
-        """The text with its own line endings, or None when there is no such file."""
+        """The text with its own line endings and any merge resolved; None without a file."""
         text = self._stored(path)
-        return text and text.replace(JOINER, "")
+        text = text and text.replace(JOINER, "")
+        is_note = path.suffix.lower() == ".md" and path.is_relative_to(self.root)
+        return resolved(text) if text and is_note else text
 
     def _stored(self, path: Path) -> str | None:
         data = self.read_bytes(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 from memem import clock, files
 from memem.text.markdown import newline_of
 from memem.text.plain import digest
+from memem.vault.copies import original_name
 from memem.vault.layout import FORGOTTEN
 from memem.vault.wording import hashes_of
 
@@ -37,6 +39,16 @@ def session_hash(session: str) -> str:
 
 def note_hash(note_id: str) -> str:
     return digest("note", note_id)
+
+
+def removed_hash(note_id: str) -> str:
+    """For a note whose file must not count again, should a sync bring it back."""
+    return digest("removed", note_id)
+
+
+def removed_statement_hash(project: str, body: str) -> str:
+    """For the same mined note as another machine made it meanwhile, under another id."""
+    return digest("removed", project, body)
 
 
 def unquoted_hash(episode_id: str) -> str:
@@ -86,8 +98,35 @@ class Forgotten:
 
 
 def read_forgotten(root: Path) -> Forgotten:
-    data = files.read_bytes(root / FORGOTTEN)
-    return _parse(data) if data else Forgotten(set(), [], [])
+    """With all that a sync conflict's copies of the file list."""
+    versions = [files.read_bytes(path) or b"" for path in (root / FORGOTTEN, *copies(root))]
+    if len(versions) > 1:
+        return _parse("\n".join(map(files.decode, versions)).encode())
+    return _parse(versions[0]) if versions[0] else Forgotten(set(), [], [])
+
+
+def copies(root: Path) -> list[Path]:
+    """Whatever a sync tool adds to the name, since to miss one would bring back what it lists."""
+    try:
+        names = [name for name in os.listdir(root) if name.startswith(FORGOTTEN[:-3])]
+    except OSError:
+        return []
+    return [
+        root / name
+        for name in sorted(names)
+        if name != FORGOTTEN and (name.endswith(".md") or original_name(name) == FORGOTTEN)
+        if os.path.isfile(root / name)
+    ]
+
+
+def take_in_copies(changes: Changes) -> None:
+    """Stage the file with its copies' lines and no markers, so that the copies can be deleted."""
+    path = changes.root / FORGOTTEN
+    if (text := changes.read(path)) and changes.is_inside(path):
+        changes.write(path, text)
+    theirs = (line for copy in copies(changes.root) for line in changes.require(copy).splitlines())
+    known = set((text or "").splitlines())
+    _append(changes, [it for it in dict.fromkeys(theirs) if it[:2] == "- " and it not in known])
 
 
 def forget(changes: Changes, reason: str, hashes: Iterable[str]) -> None:

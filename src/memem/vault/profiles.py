@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memem import files
 from memem.text.markdown import defuse, link_targets, newline_of, restore, wikilink
 from memem.text.plain import one_line
+from memem.vault.copies import copies_of
 from memem.vault.document import parse_document
 from memem.vault.layout import PROFILES, PROJECTS, file_name
 from memem.vault.note import GLOBAL, Note
@@ -47,11 +48,29 @@ def profile_path(root: Path, project: str) -> Path:
 
 
 def read_profile(root: Path, project: str) -> list[Bullet]:
-    return bullets_in(files.decode(files.read_bytes(profile_path(root, project)) or b""))
+    """With what a sync conflict's copies of it add."""
+    path = profile_path(root, project)
+    texts = (files.decode(files.read_bytes(each) or b"") for each in (path, *copies_of(path)))
+    return list(dict.fromkeys(bullet for text in texts for bullet in bullets_in(text)))
+
+
+def take_in_copies(changes: "Changes", path: Path) -> None:
+    """Stage a profile with its copies' bullets and no markers, so the copies can be deleted."""
+    profile = changes.require(path)
+    for copy in copies_of(path):
+        known = {bullet.text for bullet in bullets_in(profile)}
+        for bullet in bullets_in(changes.require(copy)):
+            if bullet.text not in known:
+                profile = _with_bullet(profile, bullet)
+    changes.write(path, profile)
 
 
 def bullets_in(text: str) -> list[Bullet]:
     bullets, section = [], ""
+    if "<<<<<<<" in text:
+        from memem.vault.merging import resolved
+
+        text = resolved(text)
     # A line that continues a bullet is indented.
     for line in re.sub(r"\n[ \t]+(?=[^\s*+-])", " ", parse_document(text).body).splitlines():
         if line.startswith("#"):
@@ -67,10 +86,16 @@ def bullets_in(text: str) -> list[Bullet]:
 def add_bullet(changes: "Changes", project: str, section: str, text: str, source: str = "") -> None:
     path = profile_path(changes.root, project)
     profile = changes.read(path) or _new_profile(project)
+    if (longer := _with_bullet(profile, Bullet(section, text, source))) != profile:
+        changes.write(path, longer)
+
+
+def _with_bullet(profile: str, bullet: Bullet) -> str:
+    section, text, source = bullet.section, bullet.text, bullet.source
     words = defuse(one_line(text))
     link = f" ({wikilink(source, 'source')})" if source else ""
     if any(_SOURCE.sub("", line).strip() == f"- {words}" for line in profile.splitlines()):
-        return
+        return profile
     newline = newline_of(profile)
     if not profile.endswith("\n"):
         profile += newline
@@ -79,14 +104,15 @@ def add_bullet(changes: "Changes", project: str, section: str, text: str, source
     found = re.search(pattern, profile, re.MULTILINE | re.IGNORECASE)
     end = found.end() if found else len(profile)
     heading = "" if found else f"{newline}## {section}{newline}"
-    changes.write(path, f"{profile[:end]}{heading}- {words}{link}{newline}{profile[end:]}")
+    return f"{profile[:end]}{heading}- {words}{link}{newline}{profile[end:]}"
 
 
 def remove_bullet(changes: "Changes", note: Note) -> None:
     """Take out the bullet that stands for a memory, if there is one."""
     path = profile_path(changes.root, note.project)
-    if profile := changes.read(path):
-        changes.write(path, without_bullets(profile, {note.path.stem}))
+    for version in (path, *copies_of(path)):
+        if profile := changes.read(version):
+            changes.write(version, without_bullets(profile, {note.path.stem}))
 
 
 def without_bullets(profile: str, sources: set[str]) -> str:

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from memem import files
 from memem.errors import ConflictError, MememError
 from memem.settings import Settings
-from memem.vault import step
+from memem.vault import git_sync, step
 from memem.vault.changes import Changes
 from memem.vault.journal import Journal, Operation, content_hash
 from memem.vault.layout import mark_present, require_present
@@ -68,6 +68,8 @@ def write(settings: Settings, journal: Journal, operation: Operation, changes: C
     with suppress(MememError):
         journal.finish()
     mark_present(settings, changes.root)
+    if git_sync.repository_of(changes.root):
+        git_sync.write_attributes(changes.root)
 
 
 def _recover(settings: Settings, journal: Journal) -> None:

@@ -10,6 +10,7 @@ from memem.llm.consent import backend_name
 from memem.mining.model.queue import read_queue
 from memem.store import Store
 from memem.vault.episode import Episode, parse_episode
+from memem.vault.merging import resolved
 from memem.vault.note import Note
 
 _DAY = 86400
@@ -61,4 +62,4 @@ def unread_sessions(store: Store) -> dict[str, list[Note]]:
 
 def load_episode(note: Note) -> Episode:
     """The episode as its file is now; an empty one if that has gone."""
-    return parse_episode(files.decode(files.read_bytes(note.path) or b""), note.path)
+    return parse_episode(resolved(files.decode(files.read_bytes(note.path) or b"")), note.path)

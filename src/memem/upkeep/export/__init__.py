@@ -17,6 +17,7 @@ from memem.upkeep.export.text import portable, standing
 from memem.upkeep.purge.links import without_links
 from memem.vault.document import parse_document
 from memem.vault.layout import FORGOTTEN, PROFILES, REVIEW
+from memem.vault.merging import resolved
 from memem.vault.note import GLOBAL, NOTE_TYPES, Note
 from memem.vault.profiles import profile_path
 
@@ -161,7 +162,7 @@ def _file(store: Store, path: Path) -> dict[str, str]:
 
 
 def _text(path: Path) -> str:
-    return files.decode(path.read_bytes())
+    return resolved(files.decode(path.read_bytes()))
 
 
 def _line(record: dict[str, object]) -> str:

@@ -23,7 +23,14 @@ from memem.vault import note_format
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.episode import ABRIDGED, exchanges, leave_out, parse_episode
-from memem.vault.forgotten import forget, note_hash, session_hash, text_hash
+from memem.vault.forgotten import (
+    forget,
+    note_hash,
+    removed_hash,
+    removed_statement_hash,
+    session_hash,
+    text_hash,
+)
 from memem.vault.layout import (
     CONCEPTS,
     EPISODES,
@@ -85,6 +92,7 @@ class VaultPurge:
         self._gone.names -= {path.stem.casefold() for path in staying}
         for note in self._chosen.removed:
             self._remember(note)
+        self._hashes |= self._removed_statements(removed)
         for path in filter(self._is_in_reach, sorted(removed)):
             self._changes.delete(path)
 
@@ -136,9 +144,17 @@ class VaultPurge:
     def _remember(self, note: Note) -> None:
         """What keeps a note from being mined, captured from a fork, or imported again."""
         self._hashes |= {note_hash(note.id), note_hash(note.short_id), wording_hash(note.body)}
+        self._hashes.add(removed_hash(note.id))
         self._hashes |= {message for _, message in note.evidence if message}
         if self._area(note.path) == EPISODES:
             self._hashes.update(parse_episode(self._text(note.path), note.path).message_ids)
+
+    def _removed_statements(self, removed: set[Path]) -> set[str]:
+        """What no note says any longer, so that another machine's note of it goes too."""
+        gone = {(n.project, n.body) for n in self._chosen.removed if n.source_type == "mined"}
+        notes = self._store.index.load("checkout = ''", []).values() if gone else ()
+        gone -= {(note.project, note.body) for note in notes if note.path not in removed}
+        return {removed_statement_hash(*statement) for statement in gone}
 
     def _to_blank(self, staying: list[Path]) -> set[Path]:
         if self._forever and (self._selection.matching or self._selection.ids):

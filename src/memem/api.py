@@ -99,13 +99,18 @@ class Memem:
         from memem.notes.saving import save
         from memem.upkeep.correcting import publish
 
+        tags, keys, paths = _several(tags), _several(keys), _several(paths)
+        if self._is_assistant():
+            said = "\n".join((title, text, *tags, *keys, *paths))
+            if reason := self._refusal(said, session, project):
+                raise MememError(f"Not saved, as this is kept out of memory: {reason}.")
         candidate = Candidate(
             title=title,
             body=text,
             type=type,
-            tags=_several(tags),
-            keys=_several(keys),
-            paths=_several(paths),
+            tags=tags,
+            keys=keys,
+            paths=paths,
             importance=importance,
         )
         saved = save(
@@ -416,6 +421,11 @@ class Memem:
         publish(self.store)
         return undone
 
+    def _refusal(self, text: str, session: str, project: str | None = None) -> str:
+        from memem.context.keeping import refusal
+
+        return refusal(self.store, text, session or session_in(self.settings.environ), project)
+
     def _is_assistant(self) -> bool:
         return self.source == "mcp" or is_assistant(self.settings.environ)
 
@@ -437,7 +447,7 @@ class Memem:
         log_recall(
             self.settings,
             kind,
-            query,
+            "" if self._refusal(query, session) else query,
             ids,
             source=self.source,
             latency_ms=(time.perf_counter() - started) * 1000,

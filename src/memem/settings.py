@@ -1,6 +1,7 @@
 """Settings: defaults, then `$MEMEM_DIR/config.toml`, then `MEMEM_<NAME>` variables."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -142,6 +143,15 @@ def known(name: str, origin: str) -> str:
     return name
 
 
+def _items(text: str) -> list[str]:
+    """Commas part a list, and so does the system's separator, except in a remote's address."""
+    address = r"\s*(?:[\w+.-]+://|[\w.-]+@[\w.-]+:|[\w-]+(?:\.[\w-]+)+:\w)"
+    parts = (
+        [part] if re.match(address, part) else part.split(os.pathsep) for part in text.split(",")
+    )
+    return [item for part in parts for item in part]
+
+
 def parse(name: str, raw: object, origin: str) -> Any:
     """One option's value from TOML or from text, or an error that says where it came from."""
     kind, text = OPTIONS[known(name, origin)], str(raw).strip()
@@ -154,7 +164,7 @@ def parse(name: str, raw: object, origin: str) -> Any:
             return int(text)
         wanted = "a whole number, 0 or more"
     elif kind == tuple[str, ...]:
-        items = raw if isinstance(raw, list | tuple) else text.replace(os.pathsep, ",").split(",")
+        items = raw if isinstance(raw, list | tuple) else _items(text)
         return tuple(filter(None, (str(item).strip() for item in items)))
     elif name in CHOICES:
         text = _OLD_VALUES.get((name, text.lower()), text.lower())

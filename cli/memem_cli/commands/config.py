@@ -1,9 +1,11 @@
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from memem import Settings, config_file, files
+from memem.errors import MememError
 from memem.llm import keys
 from memem_cli.options import Group, Json
 from memem_cli.output import print_json, print_table, say, warn
@@ -53,11 +55,24 @@ def get(name: Name, as_json: Json = False) -> None:
 def set_value(
     name: Name, value: Annotated[str, typer.Argument(help="Commas part a list.")]
 ) -> None:
-    """Write a setting to config.toml."""
-    if variable := config_file.set_option(Settings.defaults(), name, value):
+    """Write a setting to config.toml. For `exclude`, it adds to the list."""
+    from memem.integrations import exclude_setting
+
+    settings = Settings.defaults()
+    globs = exclude_setting.with_added(settings, value) if name == "exclude" else ()
+    if variable := config_file.set_option(settings, name, globs or value):
         warn(f"Saved, but {variable} is set and overrides it.")
     else:
         say("Saved.")
+    if globs:
+        found = {glob: list[str]() for glob in globs}
+        with suppress(MememError):  # another setting may still be wrong
+            found = exclude_setting.matches(Settings.load(), globs)
+        for glob, folders in found.items():
+            more = f" and {len(folders) - 5} more" if len(folders) > 5 else ""
+            named = ", ".join(folders[:5]) or "no folder that is known so far"
+            say(f"{glob} keeps out {named}{more}")
+        say("`memem config unset exclude` empties the list.", "dim")
 
 
 @app.command()

@@ -40,6 +40,9 @@ def _facts(now: Status) -> dict[str, str]:
     calls += [f"{waiting.history:,} older for `memem mine --all`"] if waiting.history else []
     return {
         "Vault": str(now.vault),
+        "This folder": f"not captured: {now.kept_out}"
+        if now.kept_out
+        else "captured; no pause, exclude glob or .mememignore keeps it out",
         "Notes": f"{count(now.memories, 'memory', 'memories')}, {count(now.episodes, 'episode')}",
         "Project": now.project and f"{now.project}, with {now.project_memories:,} of them",
         "Review": f"{now.review:,} waiting in `memem review`" if now.review else "",

@@ -39,7 +39,7 @@ class SessionRecord:
 
     @property
     def folder(self) -> str:
-        """Where the session started. Its `cwd` moves with every `cd`."""
+        """Where the session works. Its `cwd` moves with every `cd`."""
         return self.value("folder")
 
     @property
@@ -124,9 +124,10 @@ def current_session(settings: "Settings", folder: Path) -> SessionRecord | None:
         session = next((row[1] for row in _read(path) if row[0] == "id"), "")
         record = SessionRecord(settings, session)
         if record.folder and not record.value("ended"):
-            there = f"{os.path.realpath(record.folder)}{os.sep}"
+            places = filter(None, (record.folder, record.value("launched")))
+            there = [f"{os.path.realpath(place)}{os.sep}" for place in places]
             top = record.value("top")
-            if here == there or (os.path.exists(f"{top}/.git") and here.startswith(top + os.sep)):
+            if here in there or (os.path.exists(f"{top}/.git") and here.startswith(top + os.sep)):
                 found.append(record)
     return next((r for r in found if r.value("client") in clients), found[0] if found else None)
 

@@ -99,6 +99,7 @@ def _mine_queue(settings: Settings, tried: set[Path]) -> None:
 
 def _mine(settings: Settings, jobs: list[Job], begun: set[Path]) -> bool:
     from memem.context import managed_block
+    from memem.mining.capture import EPISODE_GONE
     from memem.mining.pause import paused_since
 
     try:
@@ -121,6 +122,10 @@ def _mine(settings: Settings, jobs: list[Job], begun: set[Path]) -> bool:
         return False
     for problem in report.problems[:5]:
         faults.log(settings, "transcript", problem)
+    for skipped in report.skipped:
+        message = f"A session is no longer captured, {skipped}."
+        if skipped.endswith(EPISODE_GONE) and not faults.was_logged(settings, message):
+            faults.record(settings, "hook", message)  # it is shown once, with the next prompt
     return True
 
 

@@ -8,6 +8,7 @@ from memem import clock, faults
 from memem.index.filters import Filter
 from memem.integrations import queue
 from memem.llm import consent, ledger
+from memem.mining.gate import Gate
 from memem.mining.model.backlog import Backlog, backlog
 from memem.mining.pause import paused_since
 from memem.recall import embeddings
@@ -44,6 +45,8 @@ class Status:
     review: int
     last_capture: str
     paused_since: str
+    kept_out: str
+    """Why what is said in this folder is not captured; empty when it is."""
     queued: int
     """Transcripts that hooks have handed over, and the miner has not finished."""
     embeddings: str
@@ -80,6 +83,7 @@ def status(store: Store) -> Status:
             review=len(index.in_area(REVIEW)),
             last_capture=last,
             paused_since=paused_since(settings),
+            kept_out=Gate(store).now([store.cwd]),
             queued=len({job.transcript for job in jobs.values()}),
             embeddings=embeddings.describe(settings),
             model=model,

@@ -6,22 +6,25 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from memem import clock
 from memem.errors import MememError
 from memem.index.episodes import already_captured, captured_position, episodes_of
 from memem.mining.citations import Citations
 from memem.mining.echoes import Echoes
-from memem.mining.exclusion import Exclusions
+from memem.mining.gate import Gate, Verdict
 from memem.mining.parts import PART_CHARACTERS, Parts
+from memem.mining.refusals import capture_mark
 from memem.mining.rewinds import rewind
 from memem.mining.takeover import Takeover, from_offset
+from memem.mining.whereabouts import worked_in
 from memem.projects.git import Checkout, branch_name, find_checkout
 from memem.projects.registry import Project
 from memem.recall.log import log_citation
 from memem.store import Store
 from memem.text.globs import relative
-from memem.text.plain import one_line, printable
+from memem.text.plain import count, one_line, printable
 from memem.text.redact import PRIVATE, redact
 from memem.transcripts.model import ASIDES, Message, Reading, Session
 from memem.vault.changes import Changes
@@ -35,6 +38,8 @@ _JUST_SAID_DAYS = 5 / 1440
 # How memem 2.9's calls to a model began. They left transcripts, which hold no new conversation.
 OLD_PROMPT_MARKERS = ("=== BEGIN CONVERSATION ===", "Below is a coding conversation")
 
+EPISODE_GONE = "its episode note was deleted, or moved out of episodes/"
+
 _redacted = lru_cache(maxsize=16)(redact)
 
 
@@ -46,13 +51,23 @@ class _Batch:
     is_abridged: bool = False
     """Whether anything has been kept out of the session by now."""
     is_last: bool = False
+    folder: str = ""
+    """The repository that it was worked in, where that need not be the session's first folder."""
+    refusal: str = ""
+    """Why the latest exchange so far was kept out, if it was."""
+
+
+class _Judged(NamedTuple):
+    message: Message
+    refusal: str
+    folder: str
 
 
 @dataclass
 class Captured:
     messages: int = 0
     skipped: str = ""
-    """Why the whole session was left out, if it was."""
+    """Why the session, or some of its turns, was left out."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -61,21 +76,27 @@ def capture(
 ) -> Captured:
     session = replace(session, id=one_line(redact(session.id)), cwd=printable(session.cwd))
     project, position, refusal = store.read(partial(_standing, store, session), refresh=False)
-    exclusions = Exclusions(store.settings, session, project)
-    if refusal or exclusions.reason:
-        return Captured(skipped=refusal or exclusions.reason)
+    if refusal:
+        return Captured(skipped=refusal)
 
-    reading = Reading(position)
+    gate, reading = Gate(store), Reading(position)
+    whole, reasons = gate.session(session, project), list[str]()
     takeover = takeover or (Takeover() if position else from_offset(store.settings, session))
     result, citations = Captured(problems=reading.problems), Citations(store, session)
-    for batch in _batches(store, session, reading, exclusions):
+    for batch in _batches(store, session, reading, gate, whole, reasons):
+        gate.remember()
         if batch.messages or batch.cancelled or (position and reading.position != position):
-            reached = reading.position if batch.is_last else ""
+            # A refused exchange may go on, so the next pass must meet its start again.
+            reached = (position if batch.refusal else reading.position) if batch.is_last else ""
             stage = partial(_stage, store, session, citations, takeover, batch, reached)
             added, cited = store.commit(operation, stage)
             result.messages += added
             if cited:
                 log_citation(store.settings, session.id, cited)
+    if reasons:
+        is_partial = not whole.reason and (result.messages or position)
+        some = f"{count(len(reasons), 'turn')} left out: " if is_partial else ""
+        result.skipped = some + reasons[0]
     return result
 
 
@@ -83,10 +104,10 @@ def uncaptured(store: Store, session: Session) -> Iterator[list[Message]]:
     """The messages that `capture` would add, a stretch at a time, without adding them."""
     session = replace(session, id=one_line(redact(session.id)), cwd=printable(session.cwd))
     project, position, refusal = store.read(partial(_standing, store, session), refresh=False)
-    exclusions = Exclusions(store.settings, session, project)
-    if refusal or exclusions.reason:
+    gate = Gate(store)
+    if refusal or (whole := gate.session(session, project)).reason:
         return
-    for batch in _batches(store, session, Reading(position), exclusions):
+    for batch in _batches(store, session, Reading(position), gate, whole, []):
         new = store.read(partial(_new, store, session, project, batch), refresh=False)
         yield [message for message in new if message.role not in ASIDES]
 
@@ -96,11 +117,14 @@ def _standing(store: Store, session: Session) -> tuple[Project, str, str]:
     project = _project_of(store, session)
     if session_hash(session.id) in read_forgotten(store.root).hashes:
         return project, "", "it was purged"
-    if episodes := episodes_of(store.index, session.id):
+    episodes = episodes_of(store.index, session.id)
+    if capture_mark(store.root, session.id, len(episodes) + 1).exists():
+        return project, "", EPISODE_GONE
+    if episodes:
         return project, captured_position(store.index, episodes[-1]), ""
     gave = store.index.load("session = ? AND +area = 'memories' AND +checkout = ''", [session.id])
     deleted = any(note.mined_by for note in gave.values())
-    return project, "", "its episode note was deleted" if deleted else ""
+    return project, "", EPISODE_GONE if deleted else ""
 
 
 def _project_of(store: Store, session: Session) -> Project:
@@ -108,18 +132,28 @@ def _project_of(store: Store, session: Session) -> Project:
 
 
 def _batches(
-    store: Store, session: Session, reading: Reading, exclusions: Exclusions
+    store: Store, session: Session, reading: Reading, gate: Gate, whole: Verdict, reasons: list[str]
 ) -> Iterator[_Batch]:
-    """The messages that may be stored, in batches of bounded size."""
+    """The messages that may be stored, in batches of bounded size. Refusals go in `reasons`."""
     forgotten, echoes = read_forgotten(store.root), Echoes(store.settings, session.id)
     checkout = find_checkout(Path(session.cwd), store.settings.home) if session.cwd else None
     top = str(checkout.top) if checkout else session.cwd
     batch, size = _Batch(), 0
-    for message, is_stored in _looked_up(store, session, _read(session, reading)):
-        if size > _BATCH_CHARACTERS * (1 if message.role == "user" else 2):
+    judged = _judged(store, session, _read(session, reading), gate, whole, reasons)
+    for (message, refusal, folder), is_stored in _looked_up(store, session, judged):
+        has_moved = folder not in ("", batch.folder)
+        if (has_moved and batch.folder) or size > _BATCH_CHARACTERS * (
+            1 if message.role == "user" else 2
+        ):
             yield batch
-            batch, size = _Batch(is_abridged=batch.is_abridged), 0
-        if message.role == "injected":
+            batch, size = _Batch(is_abridged=batch.is_abridged, folder=batch.folder), 0
+        if has_moved:
+            batch.folder, checkout = folder, find_checkout(Path(folder), store.settings.home)
+            top = str(checkout.top) if checkout else folder
+        batch.refusal = refusal
+        if refusal and message.role != "cancelled":
+            batch.is_abridged = True
+        elif message.role == "injected":
             echoes.note_injected([message.text])
         elif session.unattended and any(mark in message.text for mark in OLD_PROMPT_MARKERS):
             return
@@ -128,7 +162,9 @@ def _batches(
         elif is_stored and message.role != "edit":
             batch.messages.append(replace(message, text=""))
             size += 20
-        elif forgotten.covers(message) or exclusions.hides(message):
+        elif forgotten.covers(message) or (
+            message.role in ASIDES and gate.hides(message.text, top)
+        ):
             batch.is_abridged = True
         elif text := _storable(message, top):
             branch = branch_name(forgotten.conceal(_branch_of(message, session, checkout)))
@@ -137,6 +173,37 @@ def _batches(
             size += len(text) + 100
     batch.is_last = True
     yield batch
+
+
+def _judged(
+    store: Store,
+    session: Session,
+    messages: Iterator[Message],
+    gate: Gate,
+    whole: Verdict,
+    reasons: list[str],
+) -> Iterator[_Judged]:
+    verdict = Verdict()
+    for exchange in _exchanges(messages):
+        if exchange[0].role == "user" or not verdict.reason:
+            verdict = gate.turn(session, exchange, whole)
+            reasons += [verdict.reason] if verdict.reason else []
+        folder = "" if verdict.reason else worked_in(session, exchange, store.settings.home)
+        yield from (_Judged(message, verdict.reason, folder) for message in exchange)
+
+
+def _exchanges(messages: Iterator[Message]) -> Iterator[list[Message]]:
+    """Each prompt with what followed it. One that is too long to hold comes in pieces."""
+    held: list[Message] = []
+    size = 0
+    for message in messages:
+        if held and (message.role == "user" or size > 2 * _BATCH_CHARACTERS):
+            yield held
+            held, size = [], 0
+        held.append(message)
+        size += len(message.text) + 100
+    if held:
+        yield held
 
 
 def _branch_of(message: Message, session: Session, checkout: Checkout | None) -> str:
@@ -148,13 +215,15 @@ def _branch_of(message: Message, session: Session, checkout: Checkout | None) ->
 
 
 def _looked_up(
-    store: Store, session: Session, messages: Iterator[Message]
-) -> Iterator[tuple[Message, bool]]:
+    store: Store, session: Session, messages: Iterator[_Judged]
+) -> Iterator[tuple[_Judged, bool]]:
     """Each with whether it is stored. Some clients' readers give the whole session every time."""
     while some := list(islice(messages, _LOOKED_UP_AT_ONCE)):
-        ask = partial(already_captured, store.index, [m.id for m in some], session.id, "")
+        ask = partial(
+            already_captured, store.index, [one.message.id for one in some], session.id, ""
+        )
         stored = store.read(ask, refresh=False)
-        yield from ((message, message.id in stored) for message in some)
+        yield from ((one, one.message.id in stored) for one in some)
 
 
 def _read(session: Session, reading: Reading) -> Iterator[Message]:
@@ -194,6 +263,8 @@ def _stage(
     notes = episodes_of(store.index, session.id)
     project = store.projects.named(notes[-1].project) if notes else _project_of(store, session)
     project = project if notes else takeover.project or project
+    if batch.folder and not takeover.project:
+        project = store.projects.of_folder(redact(batch.folder))
     if batch.cancelled:
         rewind(
             store, changes, notes, already_captured(store.index, batch.cancelled, session.id, "")

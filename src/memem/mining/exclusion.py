@@ -1,53 +1,121 @@
-"""What a person has asked to keep out: `exclude` globs and `.mememignore`."""
+"""What a person has asked to keep out: `exclude` globs and `.mememignore`. `gate.py` applies it."""
 
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from glob import escape
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from memem import files
-from memem.projects.git import find_checkout
-from memem.projects.registry import Project
+from memem.projects.git import find_checkout, normalise_remote
 from memem.settings import Settings
 from memem.text.globs import relative
-from memem.transcripts.model import Message, Session
 
 IGNORE_FILE = ".mememignore"
+_LONGEST_PATH = 500
 
 
-class Exclusions:
-    """The rules that hold for one session."""
+class IgnoreFile:
+    """One `.mememignore`. Case does not count, as people name a file as they remember it."""
 
-    def __init__(self, settings: Settings, session: Session, project: Project) -> None:
-        self._ignored = None
-        self.reason = ""
-        """Why the whole session is kept out, if it is."""
-        if glob := _matching_glob(settings, session, project):
-            self.reason = f"it matches the exclude glob {glob}"
-        elif ignore_file := _find_ignore_file(settings, session.cwd):
-            from pathspec import GitIgnoreSpec
+    def __init__(self, path: Path, top: Path) -> None:
+        self.path, self.top = path, top
+        self.fault = ""
+        """Why it cannot be told what the file lists."""
+        self._spec, self._phrases = None, list[re.Pattern[str]]()
+        try:
+            lines = files.decode(path.read_bytes()).lower().splitlines()
+            if patterns := [*filter(None, map(_pattern, lines))]:
+                from pathspec import GitIgnoreSpec
 
-            self._top = str(ignore_file.parent)
-            lines = files.decode(ignore_file.read_bytes()).splitlines()
-            try:
-                self._ignored = GitIgnoreSpec.from_lines(
-                    [*filter(None, map(_pattern, lines))] or ["*"]
-                )
-            except (ValueError, re.error) as error:
-                self.reason = f"{ignore_file} has a line that cannot be read ({error}); correct it"
-                return
-            folder = relative(f"{os.path.realpath(session.cwd)}/", self._top)
-            # A name that no pattern spells out is matched only when the whole folder is.
-            if self._ignored.match_file(f"{folder}\N{SNOWMAN}"):
-                self.reason = f"{ignore_file} excludes it"
+                self._spec = GitIgnoreSpec.from_lines(patterns)
+                self._phrases = [*filter(None, map(_phrase, patterns))]
+        except OSError as error:
+            self.fault = f"{path} cannot be read ({error.strerror}); check its permissions"
+        except (ValueError, re.error) as error:
+            self.fault = f"{path} has a line that cannot be read ({error}); correct it"
 
-    def hides(self, message: Message) -> bool:
-        """Whether the message names a file that `.mememignore` lists."""
-        if self._ignored is None:
-            return False
-        words = [message.text] if message.role == "edit" else re.findall(r"[\w./-]+", message.text)
-        paths = {relative(word.rstrip("."), self._top) for word in words if re.search("[./]", word)}
-        return any(self._ignored.match_file(path) for path in paths if len(path) < 500)
+    def covers(self, folder: str) -> bool:
+        # A name that no pattern spells out is matched only when the whole folder is.
+        return self._spec is None or self.lists(f"{folder}/\N{SNOWMAN}")
+
+    def lists(self, path: str) -> bool:
+        below = relative(path.lower(), str(self.top).lower())
+        return bool(self._spec and len(below) < _LONGEST_PATH and self._spec.match_file(below))
+
+    def is_named_in(self, text: str) -> bool:
+        text = text.lower().replace("\\ ", " ").replace("%20", " ")
+        return any(map(self.lists, paths_in(text))) or any(p.search(text) for p in self._phrases)
+
+
+def paths_in(text: str) -> set[str]:
+    """The words that may be paths, also where a script sets no spaces around them."""
+    text = text.replace("\\", "/")
+    words = {*re.findall(r"[\w./~-]+", text), *re.findall(r"[\w./-]+", text, re.ASCII)}
+    stripped = (word.rstrip(".") for word in words if len(word) < _LONGEST_PATH)
+    return {word for word in stripped if "." in word or "/" in word}
+
+
+def ignore_files(settings: Settings, folder: str) -> list[tuple[Path, Path]]:
+    """Each at or above the folder, and the main working tree's, with the folder that it governs."""
+    if not os.path.isabs(folder):
+        return []
+    real = Path(os.path.realpath(folder))
+    places = [(top / IGNORE_FILE, top) for top in (real, *real.parents)]
+    if (checkout := find_checkout(real, settings.home)) and checkout.main != checkout.top:
+        places.append((checkout.main / IGNORE_FILE, checkout.top))
+    return [place for place in places if os.path.isfile(place[0])]
+
+
+def matching_glob(
+    settings: Settings, place: str, names: Iterable[str] = (), remotes: Iterable[str] = ()
+) -> str:
+    """The first glob that fits a path or a folder above it, one of the names, or a remote."""
+    spellings = {place, os.path.realpath(place) if os.path.isabs(place) else place}
+    paths = [PurePosixPath(spelling.replace("\\", "/")) for spelling in spellings]
+    folders = [f"{f}{end}" for path in paths for f in (path, *path.parents) for end in ("", "/")]
+    addresses = [PurePosixPath(remote) for remote in remotes]
+    owners = [str(part) for address in addresses for part in (address, *address.parents[:-1])]
+    names = [*names]
+    for glob in settings.exclude:
+        address = normalise_remote(glob).lower()
+        tail = [f"*/{address}"] if "/" in address else []
+        if (
+            any(fnmatchcase(name.casefold(), glob.casefold()) for name in names)
+            or any(fnmatchcase(owner, p) for p in (address, *tail) for owner in owners)
+            or any(fnmatchcase(f, p) for p in _folder_patterns(settings, glob) for f in folders)
+        ):
+            return glob
+    return ""
+
+
+def anchored(glob: str) -> str:
+    """A glob as it is saved: `./client` means the folder here, wherever later commands run."""
+    return os.path.abspath(glob) if re.match(r"\.\.?(?:[\\/]|$)", glob) else glob
+
+
+def _folder_patterns(settings: Settings, glob: str) -> set[str]:
+    """As it is written, and with its links followed. Brackets may be part of a folder's name."""
+    known = {**settings.environ, "HOME": settings.home.as_posix()}
+    text = re.sub(r"^~(?=[\\/]|$)", "$HOME", glob)
+    text = re.sub(
+        r"\$(\w+)|\$\{(\w+)\}|%(\w+)%", lambda m: known.get(m[m.lastindex or 0], m[0]), text
+    )
+    text = re.sub(r"^(?:\.\.?/)+", "*/", text.replace("\\", "/"))
+    if not os.path.isabs(text):
+        return {text, f"*/{text}"} if "/" in text else {text}
+    parts = text.split("/")
+    plain = [*takewhile(lambda part: not re.search(r"[*?]", part), parts)]
+    real = Path(os.path.realpath("/".join(plain) or "/")).as_posix()
+    patterns = {text, "/".join([escape(real), *parts[len(plain) :]])}
+    if len(parts) == len(plain) + 1:
+        with suppress(OSError), os.scandir(real) as entries:
+            links = (e for e in entries if e.is_symlink() and fnmatchcase(e.name, parts[-1]))
+            patterns |= {escape(os.path.realpath(link)) for link in links}
+    return patterns
 
 
 def _pattern(line: str) -> str:
@@ -56,28 +124,12 @@ def _pattern(line: str) -> str:
     return re.sub(r"^(!?)\./", r"\1/", re.sub(r"\\(?![#! \[\]])", "/", line))
 
 
-def _matching_glob(settings: Settings, session: Session, project: Project) -> str:
-    """A glob is tried on the project's names, and on the session's folder, file and parents."""
-    places = [PurePosixPath(session.cwd.replace("\\", "/")), PurePosixPath(session.source)]
-    folders = [str(folder) for place in places for folder in (place, *place.parents)]
-    folders += [f"{folder}/" for folder in folders]
-    names = [*project.names, *project.remotes, *places[0].parts, session.source.parent.name]
-    for glob in settings.exclude:
-        pattern = re.sub("^~(?=/)", lambda _: settings.home.as_posix(), glob.replace("\\", "/"))
-        if not pattern.startswith(("/", "*")) and "/" in pattern:
-            pattern = f"*/{pattern}"
-        if any(fnmatchcase(name, glob) for name in names):
-            return glob
-        if any(fnmatchcase(folder, pattern) for folder in folders):
-            return glob
-    return ""
-
-
-def _find_ignore_file(settings: Settings, cwd: str) -> Path | None:
-    """The nearest one at or above the folder, else the main working tree's."""
-    if not os.path.isabs(cwd):
+def _phrase(pattern: str) -> re.Pattern[str] | None:
+    """For a name that is not one word in a sentence, such as `HR Notes.md`."""
+    if pattern.startswith("!") or re.fullmatch(r"[\w./*?\[\]-]+", pattern, re.ASCII):
         return None
-    folder = Path(os.path.realpath(cwd))
-    checkout = find_checkout(folder, settings.home)
-    places = (folder, *folder.parents, *([checkout.main] if checkout else []))
-    return next((p / IGNORE_FILE for p in places if os.path.isfile(p / IGNORE_FILE)), None)
+    name = pattern.replace("\\", "").lstrip("*/").rstrip("*")
+    last = name.rpartition("/")[2]
+    name = last if "." in last and "*" not in last else name
+    body = r"[^\n]{0,80}".join(map(re.escape, re.split(r"[*?]+", name)))
+    return re.compile(rf"(?<![a-z0-9]){body}" if name[:1].isalnum() and pattern[0] != "*" else body)

@@ -3,6 +3,7 @@
 Only the last part is read and written, so a turn costs the same however long the session is.
 """
 
+import math
 import re
 
 from memem import clock
@@ -10,6 +11,7 @@ from memem.index.filters import Filter
 from memem.mining.citations import Citations
 from memem.mining.handoff.asides import Asides
 from memem.mining.handoff.title import subject_title
+from memem.mining.refusals import capture_mark
 from memem.mining.summary import extend_overview, handed_on, remembered
 from memem.mining.takeover import Takeover
 from memem.mining.titles import Source, retitled, title_properties, title_source
@@ -52,6 +54,9 @@ class Parts:
         self._keeps_all = store.settings.episodes == "full"
         self._text = changes.require(notes[-1].path) if notes else ""
         self._last = parse_episode(self._text, notes[-1].path) if notes else None
+        self._has_moved = (
+            bool(notes) and store.projects.named(notes[-1].project).name != project.name
+        )
         self.added = 0
         self.cited: list[str] = []
 
@@ -85,7 +90,8 @@ class Parts:
         if not self._last and all(message.role in ASIDES for message in new):
             return [[]]
         stretches: list[list[Message]] = [[]] if self._last else [[], []]
-        size = len(self._text)
+        # Work in another repository starts a part of its own.
+        size = math.inf if self._has_moved else len(self._text)
         for message in new:
             if message.role not in ASIDES:
                 if size > PART_CHARACTERS * (1 if message.role == "user" else 5):
@@ -140,7 +146,9 @@ class Parts:
         new = [message for message in stretch if message.role not in ASIDES]
         source: Source = "rules"
         title, part, asides = subject_title(new) if self._keeps_all else "", 1, Asides()
-        if path:
+        if path and self._has_moved:
+            part, self._has_moved = parse_episode(self._text, path).part + 1, False
+        elif path:
             before = parse_episode(self._text, path)
             title = re.sub(r" \(part \d+\)$", "", before.head.text("title"))
             source, part = title_source(before), before.part + 1
@@ -165,6 +173,7 @@ class Parts:
             "unabridged": not is_abridged,
             **asides.properties,
         }
+        self._changes.write(capture_mark(store.root, session.id, part), "captured\n")
         name = f"{clock.day(created)} {titled['title']}"
         self._text = render(properties, "").rstrip() + "\n"
         self._last = parse_episode(

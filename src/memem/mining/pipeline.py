@@ -21,6 +21,7 @@ from memem.mining.model.backlog import unread_sessions
 from memem.mining.model.estimate import Estimate, estimate
 from memem.mining.model.queue import forget_quiet, read_queue
 from memem.mining.pause import paused_since
+from memem.mining.refusals import was_unattended
 from memem.notes.policy import Outcome, Reconciled
 from memem.store import Store
 from memem.text.plain import count, one_line
@@ -205,7 +206,11 @@ def _sessions(store: Store, path: Path, report: MiningReport, background: bool) 
     for session in sessions:
         if is_own_session(session.cwd):
             report.skipped.append(f"{session.source}: it is memem's own call to a model")
-        elif session.unattended and background and not store.settings.capture_unattended:
+        elif (
+            background
+            and not store.settings.capture_unattended
+            and (session.unattended or was_unattended(store.settings, session.id))
+        ):
             report.skipped.append(f"{session.source}: it ran unattended")
         else:
             kept.append(session)

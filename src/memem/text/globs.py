@@ -30,3 +30,9 @@ def relative(path: str, root: str) -> str:
     """
     path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
     return (path.removeprefix(f"{root}/") if root else path).removeprefix("./")
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is this folder or below it, as text."""
+    path, folder = (text.replace("\\", "/").rstrip("/") for text in (path, folder))
+    return bool(folder) and f"{path}/".startswith(f"{folder}/")

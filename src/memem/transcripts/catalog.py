@@ -114,6 +114,8 @@ def history_times(settings: Settings) -> dict[Path, float]:
     for path in find_history(settings):
         with suppress(OSError):
             modified[path] = path.stat().st_mtime
+            if path.suffix in (".db", ".vscdb"):  # the newest rows may be in the log alone
+                modified[path] = max(modified[path], os.stat(f"{path.resolve()}-wal").st_mtime)
     return modified
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from memem.settings import Settings
 from memem.transcripts import claude_text, jsonl, tools
 from memem.transcripts.claude_branches import Branch
+from memem.transcripts.claude_moves import moves_in
 from memem.transcripts.fields import Messages, Record, Said, first, joined, mapping, records, string
 from memem.transcripts.model import Message, Session
 from memem.transcripts.places import folder
@@ -30,9 +31,14 @@ class _Parser:
         self._queued: set[str] = set()
         # A summary record titles the conversation that ends in its leaf, often another file's.
         self._titles: dict[str, object] = {}
+        self._folder = ""
+        self._touched: dict[str, None] = {}
 
     def feed(self, record: Record) -> list[Message]:
         kind = record.get("type")
+        if (folder := first(record, "relocatedCwd", "cwd")) and folder != self._folder:
+            self._folder = folder
+            self._touched[folder] = None
         if kind in ("custom-title", "ai-title", "summary"):
             return self._title(record)
         content = mapping(record.get("message")).get("content")
@@ -68,7 +74,12 @@ class _Parser:
             said = [item for item in said if item[0] == "edit"]
         uuid, time = string(record.get("uuid")), record.get("timestamp")
         made = self._messages.make(said, time, *((uuid, string(time)) if uuid else ()))
-        return [replace(message, branch=string(record.get("gitBranch"))) for message in made]
+        # What tools used before a prompt belongs to the exchange that is over.
+        touched = () if any(m.role == "user" for m in made) else tuple(self._touched)
+        if any(message.role in ("user", "assistant", "edit", "error") for message in made):
+            self._touched.clear()
+        branch = string(record.get("gitBranch"))
+        return [replace(m, branch=branch, folder=self._folder, touched=touched) for m in made]
 
     def _assistant(self, record: Record) -> list[Said]:
         message = mapping(record.get("message"))
@@ -77,6 +88,8 @@ class _Parser:
         for block in records(message.get("content")):
             if block.get("type") == "tool_use":
                 call = tools.call(string(block.get("name")), block.get("input"))
+                used = first(mapping(block.get("input")), "file_path", "path", "command")
+                self._touched |= {used: None} if used else {}
                 if call.kind != "other" or call.name in _TOOLS_OF_NOTE:
                     self._calls[string(block.get("id"))] = call
         text = joined(message.get("content")).strip()
@@ -162,7 +175,9 @@ def _session(path: Path, opening: Record, cwd: str) -> Session:
     read = appended(path, lambda resumed: _Parser(name, resumed))
     client = "iflow" if name.startswith("session-") and opening.get("version") == "1.0.0" else ""
     unattended = string(opening.get("entrypoint")).startswith("sdk")
-    return Session(client or "claude", name, path, read, cwd, unattended=unattended)
+    return Session(
+        client or "claude", name, path, read, cwd, unattended=unattended, moves=moves_in(path)
+    )
 
 
 def _history(settings: Settings) -> Iterator[tuple[Path, str]]:

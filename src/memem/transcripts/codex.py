@@ -1,5 +1,6 @@
 """Codex: append-only rollouts, which hold most things twice, as a model item and as an event."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -63,6 +64,7 @@ class _Parser:
         # The plan that waits for approval, and the last reply without it.
         self._plan, self._beside_plan = "", ""
         self._turns: list[list[str]] = []
+        self._folder = ""
 
     def feed(self, record: Record) -> list[Message]:
         # The first releases wrote model items with no envelope.
@@ -71,7 +73,10 @@ class _Parser:
             return self._roll_back(item.get("num_turns"))
         if item.get("type") == "thread_name_updated":
             return self._messages.title(item.get("thread_name"))
-        messages = self._read(record, item)
+        if record.get("type") == "turn_context":
+            self._folder = first(item, "cwd")
+        folder = first(item, "cwd") if os.path.isabs(first(item, "cwd")) else self._folder
+        messages = [replace(message, folder=folder) for message in self._read(record, item)]
         if self._turns:
             self._turns[-1] += (message.id for message in messages if message.role != "injected")
         return messages

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from memem.text.globs import is_within
+
 Role = Literal[
     "user",  # what the person typed: a prompt, an answer, the reason for rejecting a tool call
     "assistant",  # prose only; never thinking or tool calls
@@ -34,6 +36,10 @@ class Message:
     """A `clock` stamp, or "" where the client keeps none."""
     branch: str = field(default="", compare=False)
     """The git branch that was checked out, where that is known."""
+    folder: str = field(default="", compare=False)
+    """Where it was said, if the client records that for each turn."""
+    touched: tuple[str, ...] = field(default=(), compare=False)
+    """The folders, files and commands that tools used since the message before. Never stored."""
 
 
 @dataclass
@@ -53,6 +59,13 @@ class Session:
     """The git branch at its start, where the client records none for each message."""
     end: str = ""
     """Where one file holds many sessions: the position that reading this one would reach."""
+    moves: tuple[str, ...] = ()
+    """The folders that the person moved it to, as with `/cd`."""
+
+    def base_of(self, folder: str) -> str:
+        """Where the session was at home during a turn in a folder that a `cd` may have led to."""
+        around = (base for base in (self.cwd, *self.moves) if is_within(folder, base))
+        return max(around, key=len, default=self.moves[-1] if self.moves else self.cwd)
 
 
 @dataclass

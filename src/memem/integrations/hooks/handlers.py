@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from memem import faults
 from memem.context.session import SessionRecord
+from memem.errors import MememError
 from memem.integrations import queue
-from memem.integrations.hooks.event import EVENTS, QUEUEING, Call, Event, Reply
+from memem.integrations.hooks.event import EVENTS, QUEUEING, TOOL_EVENTS, Call, Event, Reply
 from memem.settings import Settings, parse
 
 # The events whose reply can carry a notice for the user.
@@ -31,6 +32,8 @@ def handle(call: Call, event: Event) -> Reply:
         if settings.hook_disable:
             _note_disabled(settings, event)
             return Reply()
+        if call.client == "gemini":
+            settings = _with_attendance(settings, event)
         if event.name and call.payload is not None:
             context, describe = _answer(settings, event, call.client)
             if describe and settings.show_activity and _is_watched(settings, call.client):
@@ -67,9 +70,10 @@ def _answer(settings: Settings, event: Event, client: str) -> tuple[str, Callabl
         return "", None
 
     from memem.context.told_by_claude import leave_out_auto_memory
+    from memem.integrations.hooks.place import working_folder
     from memem.integrations.hooks.telling import Teller
 
-    teller = Teller(settings, event, folder)
+    teller = Teller(settings, event, working_folder(settings, event))
     if client == "claude":
         leave_out_auto_memory(teller.store)
     if event.name not in _SHOWING:
@@ -80,9 +84,32 @@ def _answer(settings: Settings, event: Event, client: str) -> tuple[str, Callabl
 
 
 def _note_disabled(settings: Settings, event: Event) -> None:
-    """Otherwise a later start would take this session for one that was interrupted."""
+    """Otherwise a later start would take this session for an interrupted one, or `mine` read it."""
+    if event.name in TOOL_EVENTS or not event.session:
+        return
+    from memem.llm.claude_command import is_own_session
+    from memem.mining import refusals
+    from memem.mining.gate import has_hooks_off
+
     if event.name == "session-start":
         SessionRecord(settings, event.session).note(disabled="yes")
+    if has_hooks_off(settings) and not is_own_session(event.cwd):
+        refusal = [refusals.hooks_off_hash(event.session)]
+        try:
+            refusals.remember(Settings.load(), refusal)
+        except MememError:
+            refusals.postpone(settings, refusal)
+
+
+def _with_attendance(settings: Settings, event: Event) -> Settings:
+    """Say of `gemini -p` what Claude Code says of itself."""
+    from memem.integrations.hooks.place import is_headless_gemini
+    from memem.mining.refusals import note_unattended
+
+    if not is_headless_gemini():
+        return settings
+    note_unattended(settings, event.session)
+    return replace(settings, environ={**settings.environ, "CLAUDE_CODE_SESSION_ATTENDED": "0"})
 
 
 def _mistake(call: Call, event: Event) -> str:

@@ -9,12 +9,11 @@ from memem.index.filters import Filter
 from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
-from memem.mining.exclusion import Exclusions
+from memem.mining.gate import Gate
 from memem.mining.pause import paused_since
 from memem.settings import Settings
 from memem.store import Store
 from memem.text.plain import count, shorten
-from memem.transcripts.model import Session
 
 
 def statusline(settings: Settings, payload: dict[str, Any]) -> str:
@@ -43,10 +42,8 @@ def statusline(settings: Settings, payload: dict[str, Any]) -> str:
                 "note",
             )
         ]
-        session = Session(
-            "", event.session, Path(event.transcript), lambda _: iter(()), str(folder)
-        )
-        is_excluded = bool(Exclusions(settings, session, project).reason)
+        gate = Gate(store)
+        is_excluded = any(gate.folder(place).reason for place in (str(folder), event.cwd) if place)
     except BehindError:
         queue.start_miner(settings, store.cwd)
         parts = ["indexing"]

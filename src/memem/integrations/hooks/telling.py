@@ -13,6 +13,7 @@ from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
 from memem.integrations.hooks.tools import touched_files
+from memem.mining.exclusion import ignore_files
 from memem.settings import Settings
 from memem.store import Store
 from memem.transcripts.machine_prompts import is_machine_prompt
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 MOST_NOTES = 4
 # A session may open with a few errands before it comes to its subject.
 _OPENING_PROMPTS = 2
+# Claude Code cuts a reply at 10,000 characters.
+_ROOM_FOR_A_SLICE = 5000
 
 
 class Teller:
@@ -54,9 +57,19 @@ class Teller:
                 queue.start_miner(self.settings, self.store.cwd)
 
     def prompt(self) -> str:
+        has_moved = (
+            self.record.folder not in ("", str(self.store.cwd))
+            and self.record.value("top") != self._top
+        )
         self._note_session()
         if self.record.value("briefing") == "owed":
             return self._brief()
+        briefing = self._brief() if has_moved else ""
+        if len(briefing) > _ROOM_FOR_A_SLICE or self._is_behind:
+            return briefing
+        return "\n\n".join(filter(None, (briefing, self._slice())))
+
+    def _slice(self) -> str:
         if self.settings.injection_mode != "auto" or is_machine_prompt(self.event.prompt):
             return ""
         from memem.context.slice import FIRST, LATER, Context, Slice, slice_for
@@ -190,9 +203,22 @@ class Teller:
     def _note_session(self) -> None:
         self.record.note(
             folder=str(self.store.cwd),
+            launched=str(self.event.folder(self.settings.environ)),
+            cwd=self.event.cwd,
             top=self._top,
             cache=str(self.store.index.cache.path),
             client=self.settings.environ.get("CLAUDE_PID", ""),
             ended="",
         )
         queue.keep_open(self.settings, self.event, self.store.cwd)
+        self._note_refusal()
+
+    def _note_refusal(self) -> None:
+        """A folder that is kept out may be gone by the time that its turns are mined."""
+        folder = self.event.cwd or str(self.store.cwd)
+        if self.settings.exclude or ignore_files(self.settings, folder):
+            from memem.mining.gate import Gate
+
+            with suppress(BehindError):
+                if (gate := Gate(self.store)).folder(folder).reason:
+                    gate.remember()

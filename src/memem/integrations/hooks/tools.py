@@ -14,6 +14,8 @@ from memem.integrations.hooks.event import Event
 def touched_files(event: Event, record: SessionRecord, folder: Path, top: str) -> list[str]:
     """The event's files as notes name them. They go on the session's record."""
     paths = [triggers.in_repository(str(folder / event.cwd / path), top) for path in event.files]
+    if paths and event.cwd:
+        record.note(cwd=event.cwd)
     for path in paths:
         record.note(file=path)
     return paths

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from memem.api import Memem
 from memem.context import render
+from memem.context.keeping import refusal
 from memem.context.session import SessionRecord, current_session
 from memem.errors import MememError
 from memem.index.episodes import episodes_of
@@ -160,7 +161,7 @@ class Call:
         log_recall(
             self.store.settings,
             f"tool_{tool}",
-            query,
+            "" if refusal(self.store, query, self.session.id) else query,
             [note.id for note in notes],
             source="mcp",
             latency_ms=(time.perf_counter() - self._started) * 1000,

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from memem.index.episodes import episodes_of
 from memem.llm.consent import backend_name, has_consent
-from memem.mining.exclusion import Exclusions
+from memem.mining.gate import Gate
 from memem.mining.model.backlog import load_episode
 from memem.mining.model.overview import SKIPPED
 from memem.mining.model.queue import editing, read_queue
 from memem.store import Store
-from memem.transcripts.model import Message, Session
+from memem.transcripts.model import Message
 from memem.vault.changes import Changes
 from memem.vault.document import set_properties
 from memem.vault.episode import Episode, parse_episode
@@ -77,9 +77,9 @@ def admit(store: Store, operation: Operation, notes: Iterable[Note], *, again: b
 def is_excluded(store: Store, episode: Episode) -> bool:
     """Whether its project has been kept out since it was captured."""
     project = store.read(lambda: store.projects.named(episode.project), refresh=False)
-    folders = [str(folder) for folder in store.projects.checkouts(project)] or [""]
-    sessions = (Session("", episode.session, Path(), lambda _: iter(()), cwd) for cwd in folders)
-    return any(Exclusions(store.settings, session, project).reason for session in sessions)
+    gate = Gate(store)
+    verdicts = [gate.folder(str(folder)) for folder in store.projects.checkouts(project)]
+    return any(verdict.reason for verdict in (gate.project(project), *verdicts))
 
 
 def _skip_earlier(store: Store, session: str, new: int, changes: Changes) -> None:

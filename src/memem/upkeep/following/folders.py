@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from memem.mining.exclusion import Exclusions
+from memem.mining.gate import Gate
 from memem.projects import claude_memory
 from memem.projects.registry import Project
 from memem.store import Store
-from memem.transcripts.model import Message, Session
+from memem.transcripts.model import Session
 from memem.upkeep.migrate import auto_memory
 from memem.upkeep.migrate.run import Run
 from memem.vault.note import GLOBAL
@@ -29,11 +29,12 @@ class Place:
 
     folder: Folder
     project: Project
-    exclusions: list[Exclusions]
+    gate: Gate
+    owners: list[Path]
 
     def hides(self, text: str) -> bool:
         """Whether the text names a file that `.mememignore` lists."""
-        return any(rules.hides(Message("", "assistant", text)) for rules in self.exclusions)
+        return any(self.gate.hides(text, str(owner)) for owner in self.owners)
 
 
 def memory_folders(store: Store) -> list[Folder]:
@@ -53,28 +54,30 @@ def memory_folders(store: Store) -> list[Folder]:
 
 def placed(run: Run, folder: Folder) -> Place | None:
     """None for what is excluded, and for what cannot be shown not to be."""
+    gate = Gate(run.store)
     if folder.owner == _EVERY_PROJECT:
         histories = claude_memory.projects_folder(run.store.settings).glob("*/")
         owners = {auto_memory.owner_of(run, history) for history in histories}
-        rules = [_exclusions(run, folder, owner) for owner in owners if owner]
-        if any(each.reason for each in rules):
+        known = [owner for owner in owners if owner]
+        if any(_is_kept_out(run, gate, folder, owner) for owner in known):
             run.skip(folder.path, "every project shares it, and one of them is excluded")
             return None
-        return Place(folder, Project(GLOBAL), rules)
+        return Place(folder, Project(GLOBAL), gate, known)
     owner = Path(folder.owner) if folder.owner else auto_memory.owner_of(run, folder.path.parent)
     if not owner:
         remedy = f"`memem migrate --from claude {folder.path} --project NAME` brings it in"
         run.skip(folder.path, f"its project cannot be told; {remedy}")
         return None
-    own = _exclusions(run, folder, owner)
+    if _is_kept_out(run, gate, folder, owner):
+        return None
     project = run.project_of(owner, is_its_own=True)
-    return None if own.reason else Place(Folder(folder.path, str(owner)), project, [own])
+    return Place(Folder(folder.path, str(owner)), project, gate, [owner])
 
 
-def _exclusions(run: Run, folder: Folder, owner: Path) -> Exclusions:
+def _is_kept_out(run: Run, gate: Gate, folder: Folder, owner: Path) -> bool:
     """As for a session in that folder."""
     session = Session("claude", "", folder.path, lambda reading: iter(()), str(owner))
-    return Exclusions(run.store.settings, session, run.project_of(owner, is_its_own=True))
+    return bool(gate.session(session, run.project_of(owner, is_its_own=True)).reason)
 
 
 def _working_folders(store: Store) -> Iterator[Path]:

@@ -12,7 +12,7 @@ from memem import clock
 from memem.errors import MememError
 from memem.index.episodes import captured_position, episodes_of
 from memem.mining.capture import capture, uncaptured
-from memem.mining.exclusion import Exclusions
+from memem.mining.gate import Gate
 from memem.mining.summary import extend_overview
 from memem.mining.takeover import OFFSETS, Takeover, mined_ids
 from memem.notes.naming import free_path, new_id
@@ -145,7 +145,7 @@ def _migrate(run: Run, old: _Old, session: Session, *, is_live: bool) -> None:
     parts = store.read(lambda: episodes_of(store.index, old.id), refresh=False)
     is_captured = bool(parts and captured_position(store.index, parts[-1]))
     project = _project(run, old, session if is_live else None)
-    if Exclusions(store.settings, session, project).reason:
+    if Gate(store).session(session, project).reason:
         return
     mined = mined_ids(session, old.offset if is_live else None) if old.was_mined else frozenset()
     takeover = Takeover(mined, project, partial(_amended, run, old, mined))

@@ -1,0 +1,81 @@
+"""What the gate remembers: hashes in the vault, which outlive a folder and the state."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memem.errors import MememError
+from memem.settings import Settings
+from memem.text.plain import digest
+from memem.vault.forgotten import forget, read_forgotten
+from memem.vault.layout import require_present, vault_root
+
+CAPTURED = ".captured"
+_WAITING, _UNATTENDED = "refusals", "unattended"
+
+
+def turn_hash(message_id: str) -> str:
+    return digest("turn", message_id)
+
+
+def folder_hash(*identity: str) -> str:
+    return digest("folder", *identity)
+
+
+def hooks_off_hash(session: str) -> str:
+    return digest("hooks off", session)
+
+
+def capture_mark(root: Path, session: str, part: int) -> Path:
+    """Says that an episode was written, so that one which is missing is known to be deleted.
+
+    It is a file of its own, the same on every machine, so that it cannot conflict in a sync.
+    """
+    return root / CAPTURED / digest("captured", session, str(part))
+
+
+def waiting(settings: Settings) -> set[str]:
+    """The refusals that could not be written to the vault yet."""
+    try:
+        return set(os.listdir(settings.state_dir / _WAITING))
+    except OSError:
+        return set()
+
+
+def remember(settings: Settings, hashes: Iterable[str]) -> None:
+    """Needs no index, so a hook can do it. While the vault is away, they wait in the state."""
+    root, earlier = vault_root(settings), waiting(settings)
+    if not (wanted := {*hashes, *earlier}):
+        return
+    try:
+        if new := wanted - read_forgotten(root).hashes:
+            from memem.vault import writer
+            from memem.vault.changes import Changes
+            from memem.vault.journal import Operation
+
+            require_present(settings, root)
+            with writer.locked(settings, root) as journal:
+                forget(changes := Changes(root), "kept out", new)
+                operation = Operation("keep-out", "Remember what was kept out", background=True)
+                writer.write(settings, journal, operation, changes)
+    except (MememError, OSError):
+        postpone(settings, wanted)
+    else:
+        for name in earlier:
+            (settings.state_dir / _WAITING / name).unlink(missing_ok=True)
+
+
+def postpone(settings: Settings, hashes: Iterable[str]) -> None:
+    for name in hashes:
+        settings.state_path(_WAITING, name).touch()
+
+
+def note_unattended(settings: Settings, session: str) -> None:
+    """For `watch`, where only a hook can tell that nobody attends a run."""
+    with suppress(OSError):
+        settings.state_path(_UNATTENDED, digest(session)).touch()
+
+
+def was_unattended(settings: Settings, session: str) -> bool:
+    return os.path.exists(settings.state_dir / _UNATTENDED / digest(session))

@@ -38,6 +38,6 @@ def matches(settings: Settings, globs: tuple[str, ...]) -> dict[str, list[str]]:
                 *map(str, known),
                 *filter(os.path.isdir, [os.path.expanduser(glob)]),
             }
-            gate = Gate(store)
+            gate, places = Gate(store), set(map(os.path.realpath, places))
             found[glob] = [f for f in sorted(places) if gate.folder(f).reason.endswith(glob)]
     return found

@@ -65,6 +65,19 @@ class Gate:
     def project(self, project: Project) -> Verdict:
         return _excluded(matching_glob(self._settings, "", project.names, project.remotes))
 
+    def imported(self, source: Path, project: Project, text: str) -> str:
+        """Why a note from this file, or for this project, may not be brought in."""
+        path = os.path.abspath(source)
+        if reason := self.folder(os.path.dirname(path), worked_in=False).reason:
+            return reason
+        if self._is_listed(path):
+            return f"{IGNORE_FILE} lists it"
+        folders = [str(folder) for folder in self._store.projects.checkouts(project)]
+        for verdict in (self.project(project), *map(self.folder, folders)):
+            if verdict.reason:
+                return verdict.reason
+        return _LISTED * any(self.hides(text, folder) for folder in folders)
+
     def turn(self, session: Session, messages: list[Message], whole: Verdict) -> Verdict:
         """A prompt and what followed it stand or fall together: an answer repeats its question.
 

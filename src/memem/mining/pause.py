@@ -31,7 +31,7 @@ def pause(settings: Settings) -> bool:
     # Some clients keep no times, so note what the sessions that may go on hold so far.
     said = {
         str(path): [m.id for m in _messages(path)]
-        if modified > time.time() - _LIVE_SECONDS
+        if modified > time.time() - _LIVE_SECONDS or path.suffix in (".db", ".vscdb")
         else None
         for path, modified in _history(settings).items()
     }

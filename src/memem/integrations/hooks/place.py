@@ -23,8 +23,7 @@ def working_folder(settings: Settings, event: Event) -> Path:
         moves = (record.value("moved"), *moves_in(Path(event.transcript), _RECENT_BYTES))
         if moved := next((m for m in reversed(moves) if is_within(event.cwd, m)), ""):
             record.note(moved=(base := moved))
-    touched = [os.path.join(record.value("top"), file) for file in record.files[:1]]
-    paths = (event.cwd, *touched, record.folder)
+    paths = (event.cwd, record.value("repository"), record.folder)
     return Path(repository_below(base, paths, settings.home) or base)
 
 

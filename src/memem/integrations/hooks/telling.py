@@ -12,8 +12,9 @@ from memem.context.session import SessionRecord, is_own_finding, note_key
 from memem.index.notes import BehindError
 from memem.integrations import queue
 from memem.integrations.hooks.event import Event
-from memem.integrations.hooks.tools import touched_files
+from memem.integrations.hooks.tools import file_key, touched_files
 from memem.mining.exclusion import ignore_files
+from memem.mining.pause import paused_since
 from memem.settings import Settings
 from memem.store import Store
 from memem.transcripts.machine_prompts import is_machine_prompt
@@ -98,12 +99,13 @@ class Teller:
 
     def file_opened(self) -> str:
         paths = touched_files(self.event, self.record, self.store.cwd, self._top)
-        first_opened = self.record.claim(paths)
-        paths = [path for path in paths if path in first_opened]
+        first_opened = self.record.claim(map(file_key, paths))
+        paths = [path for path in paths if file_key(path) in first_opened]
         notes = self._as_cached(
             lambda: [n for path in paths for n in notes_about(self.store, path)]
         )
-        return self._tell("Notes about this file", notes, "hook_file", " ".join(paths))
+        recorded = [path for path in paths if path in self.record.files]
+        return self._tell("Notes about this file", notes, "hook_file", " ".join(recorded))
 
     def command_failed(self) -> str:
         notes = self._as_cached(lambda: fixes_for(self.store, self.event.error))
@@ -216,9 +218,14 @@ class Teller:
     def _note_refusal(self) -> None:
         """A folder that is kept out may be gone by the time that its turns are mined."""
         folder = self.event.cwd or str(self.store.cwd)
+        is_guarded = bool(
+            paused_since(self.settings) or (self.settings.exclude and not self.store.checkout)
+        )
         if self.settings.exclude or ignore_files(self.settings, folder):
             from memem.mining.gate import Gate
 
             with suppress(BehindError):
                 if (gate := Gate(self.store)).folder(folder).reason:
+                    is_guarded = True
                     gate.remember()
+        self.record.note(guarded="yes" * is_guarded)

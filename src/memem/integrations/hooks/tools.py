@@ -1,9 +1,11 @@
 """A tool event's first step. Most have nothing to say, and end here without loading the vault."""
 
+import os
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
+from zlib import crc32
 
 from memem.context import triggers
 from memem.context.session import SessionRecord
@@ -12,13 +14,23 @@ from memem.integrations.hooks.event import Event
 
 
 def touched_files(event: Event, record: SessionRecord, folder: Path, top: str) -> list[str]:
-    """The event's files as notes name them. They go on the session's record."""
-    paths = [triggers.in_repository(str(folder / event.cwd / path), top) for path in event.files]
-    if paths and event.cwd:
-        record.note(cwd=event.cwd)
-    for path in paths:
-        record.note(file=path)
+    """The event's files as notes name them. Those that cannot be kept out go on the record."""
+    paths = []
+    for file in event.files:
+        place = Path(os.path.abspath(folder / event.cwd / file))
+        paths.append(path := triggers.in_repository(str(place), top))
+        repository = next((str(p) for p in place.parents if os.path.exists(p / ".git")), "")
+        record.note(cwd=event.cwd, repository=repository)
+        # The gate is too slow to ask here, so a name that it might refuse is not written down.
+        may_be_listed = any(os.path.exists(p / ".mememignore") for p in place.parents)
+        if not (may_be_listed or os.path.isabs(path) or record.value("guarded")):
+            record.note(file=path)
     return paths
+
+
+def file_key(path: str) -> str:
+    """What `claim` knows a file by, without its name."""
+    return f"file {crc32(os.fsencode(path)):x}"
 
 
 def has_nothing_to_say(event: Event, environ: Mapping[str, str]) -> bool:
@@ -28,13 +40,15 @@ def has_nothing_to_say(event: Event, environ: Mapping[str, str]) -> bool:
     state = SimpleNamespace(state_dir=find_state_dir(environ))
     record = SessionRecord(state, event.session, event.agent)
     cache, folder = record.value("cache"), event.folder(environ)
-    if not cache or record.folder != str(folder):
+    if not cache or record.value("launched") != str(folder):
         return False
     try:
         db = sqlite3.connect(f"{Path(cache).as_uri()}?mode=ro", uri=True, timeout=0.1)
         if event.name == "tool-failure":
             return not triggers.about_failure(db, event.error)
         paths, told = touched_files(event, record, folder, record.value("top")), record.was_told()
-        return not any(path not in told and triggers.about_file(db, path) for path in paths)
+        return not any(
+            file_key(path) not in told and triggers.about_file(db, path) for path in paths
+        )
     except sqlite3.Error:
         return False

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from memem.context import render
+from memem.context.keeping import refusal
 from memem.context.layout import Briefing
 from memem.context.opening import opened_episode, opened_exchange
 from memem.context.slice import ASKED, slice_for
@@ -157,6 +158,7 @@ class MememTools:
         """
         with self._workplace.call() as call:
             named = filter(str.strip, ids)
+            reason = "" if refusal(call.store, reason, call.session.id) else reason
             return replies.forgotten(call.memory.forget(named, reason, quote=quote))
 
     def active_memory_slice(

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from memem import clock
+from memem.mining.gate import Gate
 from memem.notes.naming import as_id, free_path
 from memem.notes.notebook import Notebook, Origin
 from memem.notes.policy import Ruling, Voice, ruling
@@ -33,6 +34,7 @@ class _Placed:
     outcome: str
     """Also `unchanged` and `purged`, which are only counted."""
     path: Path | None = None
+    refusal: str = ""
 
 
 def import_notes(run: Run, found: list[Found]) -> list[str]:
@@ -40,6 +42,8 @@ def import_notes(run: Run, found: list[Found]) -> list[str]:
     if not found:
         return []
     placed = run.step(lambda changes: _Import(run, changes).stage(found))
+    for source, reason in dict.fromkeys((e.found.source, e.refusal) for e in placed if e.refusal):
+        run.skip(source, reason)
     for entry in placed:
         run.report.unchanged += entry.outcome == "unchanged"
         run.report.purged += entry.outcome == "purged"
@@ -56,6 +60,7 @@ class _Import:
     def __init__(self, run: Run, changes: Changes) -> None:
         self._run, self._store, self._changes = run, run.store, changes
         self._forgotten = run.forgotten
+        self._gate = Gate(run.store)
         own = "checkout = '' AND NOT shadowed AND area IN ('memories', 'episodes', 'review')"
         notes = run.store.index.load(own, []).values()
         self._by_id = {note.id: note for note in notes}
@@ -107,6 +112,8 @@ class _Import:
             return _Placed(note, note_id, self._compared(note, existing), existing.path)
         if self._run.was_purged(note, note_id):
             return _Placed(note, note_id, "purged")
+        if refusal := self._gate.imported(note.source, note.project, f"{note.title}\n{note.body}"):
+            return _Placed(note, note_id, "excluded", refusal=refusal)
         twin = self._same_file(note) if note.text else self._wordings.get(wording)
         if twin and not note.id:
             return _Placed(note, twin[0], "unchanged", twin[1])

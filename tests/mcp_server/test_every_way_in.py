@@ -93,3 +93,15 @@ def test_neither_reaches_a_file_a_model_or_a_reply(home, shop, start, vault, mon
         }
     for mark in (SECRET, EXCLUDED):
         assert [name for name, data in places.items() if mark.encode() in data.lower()] == []
+
+
+def test_a_save_follows_its_session_into_a_repository(home, start, memory, monkeypatch):
+    blog, bank = make_repo(home / "work/blog"), make_repo(home / "work/bank")
+    write(bank / ".mememignore", "")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(blog.parent))
+    session, call = Session(blog.parent), start(blog.parent)
+    session.reply("prompt", prompt="Go on.", cwd=str(bank))
+    assert ".mememignore" in call("memory_save", content=LEAK, fails=True)
+    session.reply("prompt", prompt="Go on.", cwd=str(blog))
+    call("memory_save", content="Posts are dated in UTC.")
+    assert [note.project for note in memory.notes(project="blog")] == ["blog"]

@@ -62,11 +62,14 @@ class Workplace:
     def _current_memory(self) -> Memem:
         """A server outlives changes of settings, `git init` and a new remote."""
         settings = Settings.load(self._environ)
-        checkout = find_checkout(self.folder, settings.home)
-        situation = (settings, self.folder, checkout, vault_root(settings))
+        folder, running = self.folder, current_session(settings, self.folder)
+        if running and running.value("launched") == str(folder):
+            folder = Path(running.folder)  # it may have moved on to a repository
+        checkout = find_checkout(folder, settings.home)
+        situation = (settings, folder, checkout, vault_root(settings))
         if self._memory is None or situation != self._opened_for:
             self.close()
-            self._memory, self._opened_for = Memem(settings, self.folder, source="mcp"), situation
+            self._memory, self._opened_for = Memem(settings, folder, source="mcp"), situation
         return self._memory
 
 

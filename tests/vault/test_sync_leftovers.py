@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from memem.upkeep import review
 from memem.upkeep.setup import initialise
 from memem.vault.forgotten import read_forgotten
 from support.claude import Transcript
@@ -98,10 +99,10 @@ def test_a_note_copied_and_rewritten_is_a_note_of_its_own(memory, name, purged):
 def test_markers_in_a_note_keep_both_wordings_and_its_retirement(memory):
     note = memory.save("The ledger uses UTC.")
     text = note.path.read_text().replace(
-        "\nThe ledger uses UTC.\n", "\n" + marked("It uses CET.\n", "It closes at six.\n")
+        "\nThe ledger uses UTC.\n", "\n" + marked(f"{note.body}\n", "It closes at six.\n")
     )
     note.path.write_text(text)
-    assert memory.get(note.id).body.split("\n\n") == ["It uses CET.", "It closes at six."]
+    assert memory.get(note.id).body.split("\n\n") == [note.body, "It closes at six."]
     note.path.write_text(text.replace("---\n", "---\n" + marked("", "invalid_at: 2026-03-02\n"), 1))
     assert memory.notes() == []
 
@@ -150,3 +151,22 @@ def test_doctor_names_each(memory, vault, cli):
         assert "".join(f"{path}:".split()) in report
     initialise(memory.store)
     assert not any("<<<<<<<" in path.read_text() for path in paths)
+
+
+def test_a_rejected_proposal_that_comes_back_stays_rejected(memory, vault):
+    waiting = vault / "review" / "Tabs.md"
+    waiting.parent.mkdir(parents=True)
+    waiting.write_text(text := "---\nid: abcd1234\n---\nIndent with tabs.\n")
+    review.reject(memory.store, "abcd1234")
+    beside(waiting).write_text(text)
+    assert review.proposals(memory.store) == []
+
+
+def test_an_accepted_proposal_that_comes_back_waits_no_more(memory, vault):
+    waiting = vault / "review" / "Tabs.md"
+    waiting.parent.mkdir(parents=True)
+    waiting.write_text(text := "---\nid: abcd1234\n---\nIndent with tabs.\n")
+    review.accept(memory.store, "abcd1234")
+    waiting.write_text(text)
+    assert review.proposals(memory.store) == []
+    assert len(memory.notes()) == 1

@@ -39,7 +39,7 @@ def resolved(text: str) -> str:
     """The text without what a merge has left in it. Nearly always that is the text itself."""
     if both := sides(text):
         if all(parse_document(side).text("id") for side in both):
-            return combined(*both)
+            return combined(*both, both_changed=True)
         text = _choosing(text, "ours", "theirs")
     tidy = _with_each_key_once(text)
     with suppress(MememError):
@@ -61,13 +61,16 @@ def sides(text: str) -> tuple[str, str] | None:
     return _choosing(text, "ours"), _choosing(text, "theirs")
 
 
-def combined(text: str, other: str) -> str:
-    """One note or episode with all that either version holds. What either retired is retired."""
+def combined(text: str, other: str, *, both_changed: bool = False) -> str:
+    """One note or episode with all that either version holds. What either retired is retired.
+
+    Git marks only what both machines changed. Of two files, one may just be out of date.
+    """
     text, other = _with_each_key_once(text), _with_each_key_once(other)
     try:
         if parse_document(text).text("source_type") == "mined-episode":
             return _one_episode(text, other)
-        return _one_note(text, other)
+        return _one_note(text, other, both_changed)
     except MememError:  # properties that cannot be edited; the file is reported as it is
         return text
 
@@ -104,11 +107,11 @@ def _with_each_key_once(text: str) -> str:
     return _PROPERTY.sub(lambda it: "".join(entries.pop(it[1], ())), text[:end]) + text[end:]
 
 
-def _one_note(text: str, other: str) -> str:
+def _one_note(text: str, other: str, both_changed: bool) -> str:
     ours, theirs = parse_document(text), parse_document(other)
     words, their_words = (note_format.own_text(each.body) for each in (ours, theirs))
     if words.split() != their_words.split():
-        is_one = ours.text("id") == theirs.text("id")
+        is_one = not both_changed and ours.text("id") == theirs.text("id")
         if is_one and _is_intact(ours) and _precedence(theirs) > _precedence(ours):
             text, other, ours, theirs = other, text, theirs, ours
         elif not (is_one and _is_intact(theirs)):

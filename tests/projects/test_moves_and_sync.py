@@ -192,3 +192,43 @@ def test_a_worktree_is_gone_by_mining_time(home, shop, memory, is_pruned):
 def test_purging_a_project_takes_its_records(shop, vault, cli):
     cli("purge", "--project", "shop", "--apply")
     assert not list((vault / "projects").rglob("*.md"))
+
+
+def test_doctor_names_the_remedy_when_nothing_proves_a_move(home, memory, cli):
+    transcript = session(make_repo(home / "old/kiln"), f"Remember that {FACT}")
+    shutil.rmtree(home / "old")
+    assert mined_in(memory, transcript) == "kiln"
+    kiln = make_repo(home / "new/kiln")
+    assert "memem project merge new-kiln kiln" in cli("doctor", cwd=kiln, check=False).stdout
+    cli("project", "merge", "new-kiln", "kiln", cwd=kiln)
+    assert project_of(kiln) == "kiln"
+    assert "project merge" not in cli("doctor", cwd=kiln, check=False).stdout
+
+
+def test_another_repository_with_no_remote_takes_the_place_of_one_with_none(home):
+    save(make_repo(home / "kiln"))
+    shutil.rmtree(home / "kiln")
+    other = make_repo(home / "kiln", files={"other.txt": "Another thing."})
+    assert save(other, "Glazes dry for a day.") == project_of(other) != "kiln"
+
+
+def test_a_first_commit_that_is_rewritten_changes_nothing(home):
+    kiln = make_repo(home / "kiln")
+    save(kiln)
+    git(kiln, "commit", "-q", "--amend", "-m", "Begin")
+    assert project_of(kiln) == "kiln"
+
+
+def test_notes_that_3_0_filed_under_a_copy_belong_to_the_project(shop, vault, memory, cli):
+    shutil.copy(vault / "projects/shop.md", vault / "projects/shop 2.md")
+    (vault / "memories/Carts.md").write_text("---\nproject: shop 2\n---\nCarts live in Postgres.\n")
+    assert len(memory.notes(project="shop")) == 2
+    assert "shop 2.md is a second page" in cli("doctor", check=False).stdout
+
+
+def test_a_key_that_a_merge_has_repeated_keeps_both_values(home, vault):
+    (vault / "projects").mkdir(parents=True)
+    (vault / "projects/till.md").write_text(
+        "---\nproject: till\nrepositories:\n  - ~/a\nrepositories:\n  - ~/b\n---\n"
+    )
+    assert [project_of(make_repo(home / name)) for name in "ab"] == ["till", "till"]

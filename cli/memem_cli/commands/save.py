@@ -32,7 +32,7 @@ def command(
     importance: Annotated[int, typer.Option(help="1 to 5.")] = 3,
     as_json: Json = False,
 ) -> None:
-    """Keep a memory, for this repository's project, or for all when outside one.
+    """Keep a memory, for this folder's project, or for all when outside one.
 
     Example: `memem save "Prices are integer cents." --type convention`
     """

@@ -1,6 +1,7 @@
 """Checks the whole chain, from settings to clients. It changes no note and calls no model."""
 
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -19,6 +20,7 @@ from memem.recall import embeddings
 from memem.settings import Settings, variable_for
 from memem.store import Store
 from memem.text.plain import count
+from memem.upkeep.project_changes import likely_predecessor, second_pages
 from memem.upkeep.syncing import leftovers
 from memem.vault.layout import MEMORIES, require_present
 
@@ -122,6 +124,23 @@ def _queue(store: Store) -> Iterator[Check]:
         yield Check("queue", "ok", detail)
 
 
+def _project(store: Store) -> Iterator[Check]:
+    if not store.root.is_dir():
+        return
+    for path, project in store.read(lambda: second_pages(store)):
+        detail = f"{path} is a second page of the project {project.name}, and is read with it."
+        remedy = f"Move what you wrote in it to {project.page}, then delete it."
+        yield Check("project", "warning", detail, remedy)
+    if pair := store.read(lambda: likely_predecessor(store)):
+        old, new = (project.name for project in pair)
+        yield Check(
+            "project",
+            "warning",
+            f"This folder is the project {new}, apart from {old}, whose folder had the same name.",
+            f"If they are one, run `memem project merge {shlex.join((new, old))}` here.",
+        )
+
+
 def _model(store: Store) -> Iterator[Check]:
     settings = store.settings
     name = consent.backend_name(settings)
@@ -168,6 +187,7 @@ _CHECKS = {
     "clients": examine_clients,
     "auto memory": examine_auto_memory,
     "queue": _queue,
+    "project": _project,
     "model": _model,
     "embeddings": _embeddings,
     "faults": _faults,

@@ -1,5 +1,6 @@
 """Listing, renaming, merging and splitting projects. Old names stay as aliases."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from memem.vault.journal import Operation
 from memem.vault.layout import file_name
 from memem.vault.note import GLOBAL
 from memem.vault.note_format import hub_link, own_text
+from memem.vault.project_page import RECORD_KEY
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,20 @@ def likely_predecessor(store: Store) -> tuple[Project, Project] | None:
         if is_lost and is_open and _folder_names(other) & _folder_names(here):
             return other, here
     return None
+
+
+def second_pages(store: Store) -> list[tuple[Path, Project]]:
+    """The pages that a project has besides its own. Call it inside `store.read`."""
+    rows = store.index.db.execute(
+        "SELECT file FROM facets CROSS JOIN notes USING (number) WHERE kind = ?", (RECORD_KEY,)
+    )
+    records = {Path(os.fsdecode(file)) for (file,) in rows}
+    return [
+        (path, project)
+        for project in store.projects.all()
+        for path in project.files
+        if path != project.page and path not in records
+    ]
 
 
 def _folder_names(project: Project) -> set[str]:

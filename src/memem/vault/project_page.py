@@ -2,7 +2,7 @@
 
 import re
 
-from memem.vault.document import Document, parse_document
+from memem.vault.document import Document, body_start, parse_document
 
 IDENTITY_KEYS = (
     *("aliases", "remotes", "repositories", "folders", "overrides"),
@@ -19,7 +19,7 @@ _CONFLICT = re.compile(
 
 def identity_in(text: str) -> dict[str, tuple[str, ...]]:
     """Each property's values, from both sides of any merge markers."""
-    sides = [parse_document(side) for side in sides_of(text)]
+    sides = [document for side in sides_of(text) for document in _documents(side)]
     found = {key: _union(sides, key) for key in IDENTITY_KEYS}
     for key in ("project", RECORD_KEY):
         names = tuple(dict.fromkeys(filter(None, (side.text(key) for side in sides))))
@@ -31,6 +31,16 @@ def identity_in(text: str) -> dict[str, tuple[str, ...]]:
 def sides_of(text: str) -> tuple[str, ...]:
     """The text as each machine had it: two if it has merge markers, else one."""
     return tuple(dict.fromkeys(_CONFLICT.sub(side, text) for side in (r"\1", r"\2")))
+
+
+def _documents(text: str) -> list[Document]:
+    """A merge that keeps both sides' lines may repeat a key, and YAML would keep only the last."""
+    header = text[: body_start(text)]
+    keys = re.findall(r"(?m)^\w+(?=:)", header)
+    if len(keys) == len(set(keys)):
+        return [parse_document(text)]
+    entries = re.findall(r"(?m)^\w+:.*\n(?:(?:[ \t]|- ).*\n)*", header)
+    return [parse_document(f"---\n{entry}---\n") for entry in entries]
 
 
 def _union(sides: list[Document], key: str) -> tuple[str, ...]:

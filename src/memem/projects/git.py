@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from zlib import crc32
@@ -43,12 +44,13 @@ class Checkout:
         return " ".join(f"{status.st_ino}:{status.st_mtime_ns}" for status in found)
 
     def mark(self) -> str:
-        """Tells this clone from others, wherever it is moved: a hash of how its log begins."""
-        try:
-            with (self.common / "logs/HEAD").open("rb") as log:
-                return mark_of(line) if (line := log.readline(2000)) else ""
-        except OSError:
-            return ""
+        """Tells this clone from others, wherever it is moved: a hash of how and when it began."""
+        line, made = b"", 0
+        with suppress(OSError), (self.common / "logs/HEAD").open("rb") as log:
+            line = log.readline(2000)
+            # The log counts seconds, and a script clones one template twice within one.
+            made = (self.common / "description").stat().st_mtime_ns
+        return mark_of(line, made) if line else ""
 
     def own_commits(self) -> list[str]:
         """The first and the last few that were made in this clone, but for a root."""

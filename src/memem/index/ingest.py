@@ -181,8 +181,8 @@ def _entry(
         note = replace(note, id=str(columns.get("id", note.id)))
         # Without an id a note goes by its path, which a person may use again.
         row |= {"removal": removed_hash(note.id)} if document.text("id") else {}
-        if "removal" in row and note.source_type == "mined" and note.as_written:
-            row["removal"] += f" {removed_statement_hash(note.project, note.body)}"
+        if "removal" in row and (wording := twins.mined_wording(document)):
+            row["removal"] += f" {removed_statement_hash(note.project, wording)}"
     row |= columns | {"merged": whole != written}
     for (paths,) in db.execute("SELECT paths FROM followed WHERE id = ?", (note.id,)).fetchall():
         note = replace(note, paths=tuple(dict.fromkeys((*note.paths, *json.loads(paths)))))

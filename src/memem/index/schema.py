@@ -2,7 +2,7 @@
 
 from memem.text.terms import TERM_PUNCTUATION
 
-VERSION = 21
+VERSION = 22
 
 # Text is tokenized by `memem.text.terms`, so FTS5 only splits on the spaces between terms.
 FTS_TOKENIZER = f"ascii tokenchars '{TERM_PUNCTUATION}'"

@@ -71,6 +71,13 @@ def claimed_id(document: Document, path: Path) -> str:
     return ""
 
 
+def mined_wording(document: Document) -> str:
+    """The hash of the words that a note was mined with, which a hand edit leaves as it is."""
+    written = document.text("checksum").partition("-")[0]
+    is_replaced = checksum("", Path()).startswith(written)  # as `memem edit` marks it
+    return written if document.text("source_type") == "mined" and not is_replaced else ""
+
+
 def is_remade(document: Document, path: Path) -> bool:
     """Whether a person has both renamed and rewritten a note that memem wrote."""
     written, now = document.text("checksum"), checksum(own_text(document.body), path)

@@ -46,9 +46,9 @@ def removed_hash(note_id: str) -> str:
     return digest("removed", note_id)
 
 
-def removed_statement_hash(project: str, body: str) -> str:
+def removed_statement_hash(project: str, wording: str) -> str:
     """For the same mined note as another machine made it meanwhile, under another id."""
-    return digest("removed", project, body)
+    return digest("removed", project, wording)
 
 
 def unquoted_hash(episode_id: str) -> str:

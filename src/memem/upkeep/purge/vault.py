@@ -26,8 +26,6 @@ from memem.vault.episode import ABRIDGED, exchanges, leave_out, parse_episode
 from memem.vault.forgotten import (
     forget,
     note_hash,
-    removed_hash,
-    removed_statement_hash,
     session_hash,
     text_hash,
 )
@@ -92,7 +90,7 @@ class VaultPurge:
         self._gone.names -= {path.stem.casefold() for path in staying}
         for note in self._chosen.removed:
             self._remember(note)
-        self._hashes |= self._removed_statements(removed)
+        self._hashes |= self._removal_hashes(removed)
         for path in filter(self._is_in_reach, sorted(removed)):
             self._changes.delete(path)
 
@@ -144,17 +142,17 @@ class VaultPurge:
     def _remember(self, note: Note) -> None:
         """What keeps a note from being mined, captured from a fork, or imported again."""
         self._hashes |= {note_hash(note.id), note_hash(note.short_id), wording_hash(note.body)}
-        self._hashes.add(removed_hash(note.id))
         self._hashes |= {message for _, message in note.evidence if message}
         if self._area(note.path) == EPISODES:
             self._hashes.update(parse_episode(self._text(note.path), note.path).message_ids)
 
-    def _removed_statements(self, removed: set[Path]) -> set[str]:
-        """What no note says any longer, so that another machine's note of it goes too."""
-        gone = {(n.project, n.body) for n in self._chosen.removed if n.source_type == "mined"}
-        notes = self._store.index.load("checkout = ''", []).values() if gone else ()
-        gone -= {(note.project, note.body) for note in notes if note.path not in removed}
-        return {removed_statement_hash(*statement) for statement in gone}
+    def _removal_hashes(self, removed: set[Path]) -> set[str]:
+        """By these a removed note is known if a sync brings it back. None is a staying note's."""
+        gone, staying = set[str](), set[str]()
+        rows = self._store.index.db.execute("SELECT file, removal FROM notes WHERE removal != ''")
+        for file, hashes in rows:
+            (gone if Path(os.fsdecode(file)) in removed else staying).update(hashes.split())
+        return gone - staying
 
     def _to_blank(self, staying: list[Path]) -> set[Path]:
         if self._forever and (self._selection.matching or self._selection.ids):

@@ -28,6 +28,12 @@ FRAGMENTS = [
     "<private>",
     "-----BEGIN PRIVATE" + " KEY----- ",
     "密码是",
+    "auth=",
+    "token",
+    "the password is ",
+    "| password |\n",
+    "zip ",
+    "```\n<private>",
 ]
 
 

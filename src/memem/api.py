@@ -385,6 +385,7 @@ class Memem:
         matching: str | None = None,
         mined: bool = False,
         contaminated: bool = False,
+        secrets: bool = False,
         exclude: Iterable[str] = (),
         apply: bool = False,
         forever: bool = False,
@@ -402,6 +403,7 @@ class Memem:
             matching=matching,
             mined=mined,
             contaminated=contaminated,
+            secrets=secrets,
             exclude=_several(exclude),
         )
         return purge(self.store, selection, apply=apply, forever=forever)

@@ -35,6 +35,9 @@ def command(
     contaminated: Annotated[
         bool, typer.Option("--contaminated", help="Notes that hold memem 2.9's own prompts.")
     ] = False,
+    secrets: Annotated[
+        bool, typer.Option("--secrets", help="Erase for good the secrets that `doctor` found.")
+    ] = False,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="ID,…", help="Keep these notes.")
     ] = None,
@@ -59,6 +62,7 @@ def command(
         matching=_typed_text() if matching == "-" else matching,
         mined=mined,
         contaminated=contaminated,
+        secrets=secrets,
         exclude=exclude or (),
         apply=apply,
         forever=forever,

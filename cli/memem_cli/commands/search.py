@@ -1,6 +1,7 @@
 from memem import Memem, clock
 from memem.recall import embeddings
 from memem.text.plain import one_line
+from memem.text.redact import redact
 from memem_cli import options
 from memem_cli.output import print_json, say, warn
 
@@ -29,7 +30,7 @@ def command(
         print_json(found)
         return
     for exchange in found:
-        say(exchange.path.stem, "bold")
+        say(redact(exchange.path.stem), "bold")
         facts = (clock.day(exchange.date), exchange.project, f"session {exchange.session[:8]}")
         say(f"  {one_line(' · '.join(facts))}", "dim")
         before = "" if exchange.text.startswith(exchange.excerpt) else "… "

@@ -13,6 +13,7 @@ from typing import Any
 
 from memem import clock, files
 from memem.index import twins
+from memem.index.leftovers import FACET, Leftovers
 from memem.index.passages import indexing
 from memem.index.scan import file_signature
 from memem.text.plain import printable, text_key
@@ -46,8 +47,8 @@ class _Entry:
     record: str = ""
     facets: list[tuple[str, str]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
-    episode: tuple[Note, Episode] | None = None
     is_remade: bool = False
+    episode: tuple[Note, Episode, Leftovers] | None = None
 
 
 class Batch:
@@ -140,7 +141,7 @@ class Batch:
                 if self._db.execute(second, (claimed,)).fetchone():
                     self._claims.add(claimed)
             if entry.episode:
-                indexing.update(self._db, *entry.episode, ours=self._ours)
+                indexing.update(self._db, *entry.episode)
                 self._removed.discard(entry.row["file"])
         self._entries, self._size = [], 0
 
@@ -186,6 +187,8 @@ def _entry(
     row |= columns | {"merged": whole != written}
     for (paths,) in db.execute("SELECT paths FROM followed WHERE id = ?", (note.id,)).fetchall():
         note = replace(note, paths=tuple(dict.fromkeys((*note.paths, *json.loads(paths)))))
+    leftovers = Leftovers(episode.messages if episode else (), note)
+    note = leftovers.clean_note(note)
     problem = document.problem
     if "\ufffd" in text and area != EPISODES:
         problem = "some of its text is not UTF-8; save it as UTF-8"
@@ -199,9 +202,10 @@ def _entry(
     row["worth"] = _worth(note)
     row["authority"] = Authority.NOTE if checkout else authority_of(note)
     facets: Facets = {**identity_in(text)} if area == PROJECTS else _facets(document, episode, area)
+    facets |= {FACET: ["true"] if leftovers.values else []}
     entry = _with_contents(row, note, facets, searchable=area in (MEMORIES, EPISODES))
-    entry.episode = (note, episode) if episode else None
     entry.is_remade = not note.as_written and twins.is_remade(document, path)
+    entry.episode = (note, episode, leftovers) if episode else None
     return entry
 
 

@@ -13,6 +13,7 @@ from memem.integrations import miner, model_offer, queue
 from memem.integrations.auto_memory_offer import examine_auto_memory
 from memem.integrations.checks import Check
 from memem.integrations.clients.examine import examine_clients
+from memem.integrations.secrets_check import examine_secrets
 from memem.llm import consent, ledger
 from memem.mining.model.backlog import backlog
 from memem.mining.pause import paused_since
@@ -184,6 +185,7 @@ _CHECKS = {
     "vault": _vault,
     "cache": _cache,
     "notes": _notes,
+    "secrets": examine_secrets,
     "clients": examine_clients,
     "auto memory": examine_auto_memory,
     "queue": _queue,

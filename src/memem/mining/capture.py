@@ -16,6 +16,7 @@ from memem.mining.echoes import Echoes
 from memem.mining.gate import Gate, Verdict
 from memem.mining.parts import PART_CHARACTERS, Parts
 from memem.mining.refusals import capture_mark
+from memem.mining.removed import Removed
 from memem.mining.rewinds import rewind
 from memem.mining.takeover import Takeover, from_offset
 from memem.mining.whereabouts import worked_in
@@ -138,6 +139,7 @@ def _batches(
     forgotten, echoes = read_forgotten(store.root), Echoes(store.settings, session.id)
     checkout = find_checkout(Path(session.cwd), store.settings.home) if session.cwd else None
     top = str(checkout.top) if checkout else session.cwd
+    removed = Removed(store.settings, session, is_resumed=bool(reading.position))
     batch, size = _Batch(), 0
     judged = _judged(store, session, _read(session, reading), gate, whole, reasons)
     for (message, refusal, folder), is_stored in _looked_up(store, session, judged):
@@ -166,7 +168,7 @@ def _batches(
             message.role in ASIDES and gate.hides(message.text, top)
         ):
             batch.is_abridged = True
-        elif text := _storable(message, top):
+        elif text := _storable(message, top, removed):
             branch = branch_name(forgotten.conceal(_branch_of(message, session, checkout)))
             batch.messages.append(replace(message, text=forgotten.conceal(text), branch=branch))
             batch.is_abridged |= text.count(PRIVATE) > message.text.count(PRIVATE)
@@ -236,8 +238,8 @@ def _read(session: Session, reading: Reading) -> Iterator[Message]:
         reading.position = position
 
 
-def _storable(message: Message, top: str) -> str:
-    text = redact(printable(message.text)).strip()
+def _storable(message: Message, top: str, removed: Removed) -> str:
+    text = removed.redact(printable(message.text)).strip()
     if message.role == "edit":
         path = one_line(relative(text, top)).replace("`", "'")
         is_elsewhere = re.match(r"/|~|\.\./|\w:", path) or ".git" in path.split("/")

@@ -8,11 +8,13 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
 from memem import files
 from memem.index.database import CacheDatabase
+from memem.index.leftovers import Leftovers
 from memem.index.schema import FTS_TOKENIZER
 from memem.index.schema import VERSION as NOTES_VERSION
 from memem.store import Store
@@ -103,9 +105,12 @@ def _update(
     whole = reduce(combined, (resolved(files.decode(each or b"")) for each in versions))
     episode = parse_episode(whole, path)
 
+    said = Leftovers(episode.messages)
+    messages = [replace(message, text=said.clean(message.text)) for message in episode.messages]
+
     texts: dict[int, str] = {}
     wanted = set()
-    for exchange in exchanges(episode.messages):
+    for exchange in exchanges(messages):
         first = span(number)[0] + len(texts)
         date = next((m.time for m in exchange if m.time), episode.head.stamp("created"))
         for place, text in enumerate(_passages(exchange), first):

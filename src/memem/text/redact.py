@@ -5,49 +5,97 @@ from collections.abc import Iterator
 from functools import cache
 
 from memem.text.secret_rules import BARE_CHARACTER, PREFIXES, SHAPES, SURROUNDINGS, WORD_START, Rule
+from memem.text.secret_tools import TOOLS
 from memem.text.secret_values import Found, is_literal, is_random
+from memem.text.secret_words import MENTIONS, NAME_HINTS
 
 REDACTED = "[redacted]"
 PRIVATE = "[private]"
 # Removing one secret can expose its neighbour. The bound keeps contrived text linear.
-_MOST_PASSES = 4
+_MOST_PASSES = 6
 
 
-def redact(text: str) -> str:
-    """The text with `[redacted]` for each secret and `[private]` for each private passage."""
-    text = _replace(text, _private_spans(text), PRIVATE)
+def redact(text: str, removed: list[tuple[str, str]] | None = None) -> str:
+    """The text with `[redacted]` for each secret and `[private]` for each private passage.
+
+    `removed` is given each piece that went, with its marker.
+    """
+    if "<" in text and "<private" in text.lower():
+        from memem.text.private import private_spans
+
+        spans = private_spans(text)
+        if removed is not None:
+            removed += [(text[start:end], PRIVATE) for start, end in _joined(spans)]
+        text = replace_spans(text, spans, PRIVATE)
     for _ in range(_MOST_PASSES):
-        spans = sorted(_secret_spans(text))
+        # Context comes second, since a secret of a known shape may be wider than it can tell.
+        spans = sorted(_secret_spans(text)) or sorted(_spans_by_context(text))
         if not spans:
             break
-        text = _replace(text, spans, REDACTED)
+        if removed is not None:
+            removed += [(text[start:end], REDACTED) for start, end in _joined(spans)]
+        text = replace_spans(text, spans, REDACTED)
     return text
 
 
-def _private_spans(text: str) -> list[tuple[int, int]]:
-    if "<" not in text:
-        return []
-    spans, depth, start = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private[ \t]*+>", text):
-        if not tag[1]:
-            start = start if depth else tag.start()
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                spans.append((start, tag.end()))
-    return [*spans, (start, len(text))] if depth else spans
+def redact_by_shape(text: str) -> str:
+    """For lines of a note's file, where ids and links stand next to any word and are no secrets."""
+    if "<" in text and "<private" in text.lower():
+        from memem.text.private import private_spans
+
+        text = replace_spans(text, private_spans(text), PRIVATE)
+    for _ in range(_MOST_PASSES):
+        if not (spans := sorted(_secret_spans(text))):
+            break
+        text = replace_spans(text, spans, REDACTED)
+    return text
 
 
-def _replace(text: str, spans: list[tuple[int, int]], marker: str) -> str:
+def replace_spans(text: str, spans: list[tuple[int, int]], marker: str) -> str:
     """Put one marker in place of each run of overlapping spans, which come sorted."""
     pieces: list[str] = []
     position = 0
-    for start, end in spans:
-        if start > position or not pieces:
-            pieces += text[position:start], marker
-        position = max(position, end)
+    for start, end in _joined(spans):
+        pieces += text[position:start], marker
+        position = end
     return "".join([*pieces, text[position:]])
+
+
+def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    for start, end in spans:
+        if runs and start <= runs[-1][1]:
+            runs[-1] = runs[-1][0], max(end, runs[-1][1])
+        else:
+            runs.append((start, end))
+    return runs
+
+
+def _spans_by_context(text: str) -> Iterator[tuple[int, int]]:
+    """A module is loaded, and its patterns compiled, only for a text that has one of its words."""
+    lowered = _lowered(text)
+    yield from _by_rules(TOOLS, text, text)
+    if any(hint in lowered for hint in NAME_HINTS):
+        from memem.text import secret_names
+
+        yield from secret_names.spans(text, lowered)
+    if any(hint in lowered for hint in MENTIONS):
+        from memem.text import secret_prose
+
+        yield from secret_prose.spans(text, lowered)
+
+
+def _lowered(text: str) -> str:
+    # "İ" is the one letter whose lower case is longer, which would shift every offset.
+    return text.replace("İ", "i").lower()
+
+
+def _by_rules(rules: dict[str, Rule], subject: str, text: str) -> Iterator[tuple[int, int]]:
+    for rule in rules.values():
+        for hint in rule.hints:
+            if hint in subject:
+                yield from _apply(rule, subject, text)
+                break
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -58,14 +106,8 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
                 rest = match["rest"]
                 if is_random(rest) or (is_literal(rest) and (sure or _is_made_up(prefix, rest))):
                     yield match.span()
-    # "İ" is the one letter whose lower case is longer, which would shift every offset.
-    lowered = text.replace("İ", "i").lower()
-    for rules, subject in ((SHAPES, text), (SURROUNDINGS, lowered)):
-        for rule in rules.values():
-            for hint in rule.hints:
-                if hint in subject:
-                    yield from _apply(rule, subject, text)
-                    break
+    yield from _by_rules(SHAPES, text, text)
+    yield from _by_rules(SURROUNDINGS, _lowered(text), text)
 
 
 def _is_made_up(prefix: str, rest: str) -> bool:

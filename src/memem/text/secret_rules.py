@@ -30,11 +30,13 @@ _SURE_PREFIXES = """
     sk_live_ sk_test_ rk_live_ rk_test_ whsec_ dop_v1_ doo_v1_ dor_v1_ pypi-Ag
     shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- dckr_pat_ lin_api_ sb_secret_ sntrys_ sntryu_
     AGE-SECRET-KEY- PMAK- NRAK- ATATT3 tskey- xkeysib- dp.pt. dp.st. pscale_tkn_ pscale_pw_ lsv2_
+    dp.ct. dp.sa. glft- glagent- glsoat- pscale_oauth_ sk_prod_ rk_prod_ ops_eyJ
 """
 # Prefixes that identifiers have too (`hf_hub_download`), so the rest must look generated.
 _LIKELY_PREFIXES = """
     sk- sk_ hf_ npm_ pypi- SG. hvs. hvb. hvr. gsk_ xai- pplx- r8_ sbp_ ntn_ nfp_ glsa_ glc_
-    rubygems_ figd_ fm2_ pul- nvapi- tvly- pcsk_ 1//0
+    rubygems_ figd_ fm2_ pul- nvapi- tvly- pcsk_ 1//0 rnd_ fo1_ pat-na1- pat-eu1-
+    phx_ xaat- sgp_ tfp_ pnu_ bkua_ CCIPAT_ NRII- AKCp HRKU- api_org_ csk-
 """
 PREFIXES = dict.fromkeys(_SURE_PREFIXES.split(), True) | dict.fromkeys(
     _LIKELY_PREFIXES.split(), False
@@ -49,7 +51,7 @@ BARE_CHARACTER = rf"(?:{_PLAIN}|[,;&](?=[\w!#%*@^])(?![\w .-]{{1,40}}[=:]|amp;))
 # Its start is enough to judge a value by; the rest is taken once it is accepted. The first
 # branch only takes a long run faster.
 _BARE = rf"(?P<bare>{_PLAIN}{{120}}|{BARE_CHARACTER}{{1,120}}+)"
-_VALUE = (
+VALUE = (
     r"""(?:[bru]?(?P<quote>\\{0,3}["'`]|''|[“‘「])(?![\s"'`,;)])"""
     r"""(?P<quoted>(?:(?!\\n)[^\r\n]){1,200}?)(?:(?<!\\)(?P=quote)|[”’」])"""
     rf"|{_QUOTE}?{_BARE})"
@@ -58,7 +60,7 @@ _STRONG = r"pass(?:word|wd|phrase|code)|secret|(?:api|access|account|private|mas
 _WEAK = r"token|key|auth|credentials?|(?<![a-z])(?:pass|pwd?)|_pat"
 _SUFFIX = r"(?:[_-]?(?:key|base|value|data|prod|production|staging|dev|test|live|old|new|\d)){0,2}"
 _NAME = rf"(?:(?P<strong>{_STRONG})|{_WEAK}){_SUFFIX}"
-_SAME_COMMAND = r"[^\r\n|;&]{0,200}?"
+SAME_COMMAND = r"[^\r\n|;&]{0,200}?"
 _NAME_HINTS = ("pass", "secret", "key", "token", "auth", "credential", "pw", "_pat")
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{3,5}"
 
@@ -95,6 +97,8 @@ SHAPES = {
         lambda found: is_random(found.value) and not found.value.islower(),
     ),
     "Azure client secret": Rule(("Q~",), r"(?P<whole>[\w~.-]{3}\dQ~[\w~.-]{20,}+)"),
+    "Meta": Rule(("EAA",), r"(?P<whole>EAA(?<![\w+/]...)[A-Za-z0-9]{60,}+)(?![+/=])"),
+    "Terraform": Rule((".atlasv1.",), r"(?P<whole>\w{14}\.atlasv1\.[\w=-]{40,}+)"),
     "Twilio": Rule(("SK",), r"(?P<whole>SK(?<!\w..)[0-9a-f]{24,}+)"),
     "Databricks": Rule(("dapi",), r"(?P<whole>dapi[0-9a-f]{24,}+)"),
     "Mailgun": Rule(("key-",), r"(?P<whole>key-(?<![\w-]....)[0-9a-f]{32})\b"),
@@ -112,12 +116,12 @@ SHAPES = {
     ),
     "Teams webhook": Rule(("/webhookb2/",), r"/webhookb2/(?P<whole>[\w/@-]{8,}+)", literal),
     "MySQL password": Rule(
-        ("mysql", "mariadb"), rf"(?:mysql|mariadb){_SAME_COMMAND} -p(?!\d+:){_VALUE}", literal
+        ("mysql", "mariadb"), rf"(?:mysql|mariadb){SAME_COMMAND} -p(?!\d+:){VALUE}", literal
     ),
     "password option": Rule(
         ("sshpass", " login ", "redis-cli", "mongo"),
         r"(?:sshpass -p ?|(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -)"
-        rf"{_SAME_COMMAND} -p (?!\d+:)|redis-cli{_SAME_COMMAND} -a ){_VALUE}",
+        rf"{SAME_COMMAND} -p (?!\d+:)|redis-cli{SAME_COMMAND} -a ){VALUE}",
         literal,
     ),
     "curl user": Rule(
@@ -171,26 +175,26 @@ SURROUNDINGS = {
     ),
     "option": Rule(
         ("--",),
-        rf"--(?:[a-z]{{1,20}}-){{0,3}}(?:(?P<strong>{_STRONG})|token|pass) {_VALUE}",
+        rf"--(?:[a-z]{{1,20}}-){{0,3}}(?:(?P<strong>{_STRONG})|token|pass) {VALUE}",
         argument,
     ),
     "SQL password": Rule(
         ("identified ", "password '"),
         rf"(?:identified (?:with \w{{1,40}} )?by|(?:with|login|encrypted) password)"
-        rf" (?=['\"]){_VALUE}",
+        rf" (?=['\"]){VALUE}",
         literal,
     ),
     "netrc": Rule(("machine ",), rf"login \S{{1,100}}+ password {_BARE}", literal),
     "login pair": Rule(
         ("auth",),
-        rf"auth ?=? ?\({_QUOTE}[\w.@-]{{1,100}}+{_QUOTE}, ?(?={_QUOTE}){_VALUE}",
+        rf"auth ?=? ?\({_QUOTE}[\w.@-]{{1,100}}+{_QUOTE}, ?(?={_QUOTE}){VALUE}",
         literal,
     ),
     "XML element": Rule(("</",), rf"<(?:{_STRONG}|token)>(?P<whole>[^<\s]{{1,400}}+)</", literal),
     "assignment": Rule(
         _NAME_HINTS,
         rf"(?P<name>{_NAME})(?:{_QUOTE}\]?|\*\*)?(?:: ?&?(?:str|string|secretstr)(?= ?=))?"
-        r"(?P<sign>[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40}+)" + _VALUE,
+        r"(?P<sign>[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40}+)" + VALUE,
         assigned,
     ),
     "statement": Rule(
@@ -198,13 +202,13 @@ SURROUNDINGS = {
         rf"(?:(?P<strong>{_STRONG})|token){_SUFFIX}`?"
         r"(?:(?: (?:for|of|on|to|in)(?: [\w.@'/-]{1,40}+){1,4}?)?"
         r"(?::| (?:is|was|(?:should|will) be)(?: (?:now|still|just|set to|changed to))?:?)"
-        rf"|(?: set| changed)? to)? (?:\*\*)?{_VALUE}",
+        rf"|(?: set| changed)? to)? (?:\*\*)?{VALUE}",
         stated,
     ),
     "Chinese statement": Rule(
         ("密码", "密碼", "口令", "密钥", "秘钥", "令牌", "token", "key", "パスワード"),
         r"(?:(?P<strong>密[码碼钥]|口令|秘钥|パスワード)|令牌|(?:token|key)(?= ?[是为]))"
-        rf" ?(?:就?是|为|為|[改设换][成为]|设置[成为]|は)?[:：=]? ?{_VALUE}",
+        rf" ?(?:就?是|为|為|[改设换][成为]|设置[成为]|は)?[:：=]? ?{VALUE}",
         stated,
     ),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from memem import files
 from memem.errors import ConflictError, MememError
 from memem.text.plugins import JOINER, disarmed
-from memem.text.redact import redact
+from memem.text.redact import redact_by_shape
 from memem.vault.layout import TEAM_FOLDER
 from memem.vault.merging import resolved
 
@@ -108,11 +108,11 @@ class Changes:
 def _redacted(lines: list[str], known: Container[str]) -> list[str]:
     """Callers redact whole texts; this is the net under them. A person's own lines stay."""
     new = "\n".join(line for line in lines if line not in known)
-    if redact(new) == new:
+    if redact_by_shape(new) == new:
         return lines
     return [line if line in known else _redact_line(line) for line in lines]
 
 
 def _redact_line(line: str) -> str:
     """A link's block and label are apart from its name: "token usage#^id" is no token's value."""
-    return "".join(map(redact, re.split(r"((?:#\^[\w-]+)?\|[\w-]+\]\])", line)))
+    return "".join(map(redact_by_shape, re.split(r"((?:#\^[\w-]+)?\|[\w-]+\]\])", line)))

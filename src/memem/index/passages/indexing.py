@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from math import log
 
+from memem.index.leftovers import Leftovers
 from memem.index.passages import cutting
 from memem.index.passages.cutting import Cut
 from memem.index.passages.doubts import tells_of_trouble
@@ -13,7 +14,6 @@ from memem.index.passages.keys import keys_of, weight, without_filler
 from memem.index.passages.scoring import scores
 from memem.text.failures import failure_lines
 from memem.text.plain import text_key
-from memem.text.redact import redact
 from memem.vault.episode import Episode
 from memem.vault.note import Note
 from memem.vault.provenance import Source, sources_of
@@ -27,8 +27,7 @@ _ENDINGS = ".,:;!?。，：；！？"
 _LEAST_LASTING, _LEAST_WEIGHT = -2.2, 4.5
 
 
-def update(db: sqlite3.Connection, note: Note, episode: Episode, *, ours: bool) -> None:
-    """What our own writer has just added is redacted already; any other text may not be."""
+def update(db: sqlite3.Connection, note: Note, episode: Episode, leftovers: Leftovers) -> None:
     number = _register(db, note)
     sources: dict[str, list[Source]] = {}
     for source in sources_of(episode):
@@ -41,7 +40,7 @@ def update(db: sqlite3.Connection, note: Note, episode: Episode, *, ours: bool) 
             time = next((m.time for m in exchange.messages if m.time), note.created)
             values = (number, digest, exchange.place, time)
             row = db.execute("INSERT INTO exchanges VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-            passages = list(_passages(exchange, str if ours else redact))
+            passages = list(_passages(exchange, leftovers.clean))
             insert = "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             db.executemany(insert, [(row, *passage) for passage in passages])
             counts.update(key for *_, keys in passages for key in set(keys.split()))

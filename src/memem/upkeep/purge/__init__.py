@@ -50,6 +50,7 @@ class PurgeReport:
 
 def purge(store: Store, selection: Selection, *, apply: bool, forever: bool) -> PurgeReport:
     selection.check()
+    forever = forever or selection.secrets
     operation = Operation("purge")
 
     def stage(changes: Changes) -> Staged:

@@ -29,6 +29,7 @@ class Selection:
     matching: str | None = None
     mined: bool = False
     contaminated: bool = False
+    secrets: bool = False
     exclude: tuple[str, ...] = ()
 
     def check(self) -> None:
@@ -36,10 +37,12 @@ class Selection:
             # As from a shell variable that is not set. Ignoring it would select more.
             if (value := getattr(self, name)) is not None and not printable(value).strip():
                 raise MememError(f"--{name.replace('_', '-')} is empty; give it a value.")
+        if self.secrets and (self.exclude or not self.is_only("secrets")):
+            raise MememError("--secrets covers the whole vault; give no other selector with it.")
         if self.is_only():
             raise MememError(
                 "Nothing is selected; give ids, or --session, --project, --type, --older-than, "
-                "--matching, --mined or --contaminated."
+                "--matching, --mined, --contaminated or --secrets."
             )
         if self.matching and len(self.matching.strip().encode(errors="replace")) < 4:
             raise MememError("That text is too short to purge safely; give 4 characters or more.")
@@ -66,6 +69,8 @@ class Chosen:
 
 def choose(store: Store, selection: Selection) -> Chosen:
     """Call it inside `store.read`."""
+    if selection.secrets:  # every note stays, and loses only the secret
+        return Chosen()
     own = "checkout = '' AND area IN ('memories', 'episodes', 'review')"
     everything = list(store.index.load(own, []).values())
     forgotten = read_forgotten(store.root).hashes

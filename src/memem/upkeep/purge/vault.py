@@ -16,6 +16,7 @@ from memem.projects.pages import written_by_hand
 from memem.store import Store
 from memem.upkeep.purge.history import file_mark
 from memem.upkeep.purge.links import Gone, resealed
+from memem.upkeep.purge.secrets import find_secrets
 from memem.upkeep.purge.selection import Chosen, Selection, choose
 from memem.upkeep.purge.state import files_under
 from memem.upkeep.purge.text import BARE, Eraser
@@ -70,6 +71,8 @@ class VaultPurge:
         chosen.removed += self._orphaned_proposals()
         # With --matching the text is known. Otherwise it is whatever the removed notes said.
         words = [selection.matching] if selection.matching else _wordings(chosen.removed)
+        self._secrets = find_secrets(store) if selection.secrets else None
+        words = self._secrets.values if self._secrets else words
         self._result = Staged(chosen, words if forever or selection.matching else [])
         self._eraser = Eraser(self._result.words)
         self._hashes = {session_hash(session) for session in chosen.sessions}
@@ -155,6 +158,8 @@ class VaultPurge:
         return gone - staying
 
     def _to_blank(self, staying: list[Path]) -> set[Path]:
+        if self._secrets:
+            return self._secrets.reach(self._root, staying)
         if self._forever and (self._selection.matching or self._selection.ids):
             return set(staying)
         if self._forever:  # another project's note may say the same in its own right

@@ -9,7 +9,14 @@ from pathlib import Path
 
 from memem.errors import MememError
 from memem.vault import note_format
-from memem.vault.document import Document, Value, body_start, parse_document, set_properties
+from memem.vault.document import (
+    MAX_FRONTMATTER,
+    Document,
+    Value,
+    body_start,
+    parse_document,
+    set_properties,
+)
 from memem.vault.episode import (
     append_messages,
     leave_out,
@@ -95,7 +102,7 @@ def _choosing(text: str, *names: str) -> str:
 def _with_each_key_once(text: str) -> str:
     """A union merge repeats a key that both changed. Lists are joined; else the last counts."""
     end = body_start(text)
-    keys = _KEY.findall(text, 0, end)
+    keys = _KEY.findall(text, 0, end) if end <= MAX_FRONTMATTER else []
     if len(keys) == len(set(keys)):
         return text
     end = text.rindex("\n", 0, end - 1) + 1

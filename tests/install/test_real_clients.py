@@ -178,6 +178,15 @@ def test_gemini_is_told_and_captured(assistants, cli, memory):
     assert {check["status"] for check in checks if "gemini" in check["name"]} == {"ok"}
 
 
+def test_gemini_with_a_prompt_is_unattended(assistants, cli, memory):
+    cli("config", "unset", "capture_unattended")
+    memory.save("Prices are integer cents.", type="convention", project="shop")
+    cli("install", "gemini")
+    assert "integer cents" in assistants.session("gemini", "Remember that tea is at four.").text
+    wait_for(lambda: not (queue.waiting(memory.settings) or miner.is_running(memory.settings)))
+    assert memory.notes(type="episode") == []
+
+
 def slash_commands_work(assistants, memory):
     asked = assistants.session("claude", "/memem:status")
     command = asked.prompt.partition("Run `")[2].partition("` and show")[0]

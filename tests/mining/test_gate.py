@@ -186,8 +186,12 @@ def test_a_pause_whose_rows_are_only_in_the_log(home, memory, holds):
     assert not holds("walrus")
 
 
-def test_a_deleted_episode_stays_deleted(shop, memory, settings, holds):
+@pytest.mark.parametrize("is_from_3_0", [False, True])
+def test_a_deleted_episode_stays_deleted(shop, memory, settings, vault, holds, is_from_3_0):
     memory.mine(Transcript(shop).user("Chat about the walrus.").path)
+    if is_from_3_0:
+        shutil.rmtree(vault / ".captured")
+        mine(memory.store, [], background=True)
     memory.notes(type="episode")[0].path.unlink()
     assert "deleted" in mine_afresh(settings).skipped[0]
     assert not holds("Chat about the walrus.")

@@ -1,6 +1,7 @@
 """Capture: a session's new turns go into its episode note, each exactly once. No model is used."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -15,7 +16,7 @@ from memem.mining.citations import Citations
 from memem.mining.echoes import Echoes
 from memem.mining.gate import Gate, Verdict
 from memem.mining.parts import PART_CHARACTERS, Parts
-from memem.mining.refusals import capture_mark
+from memem.mining.refusals import CAPTURED, capture_mark, mark_captured
 from memem.mining.removed import Removed
 from memem.mining.rewinds import rewind
 from memem.mining.takeover import Takeover, from_offset
@@ -31,6 +32,7 @@ from memem.transcripts.model import ASIDES, Message, Reading, Session
 from memem.vault.changes import Changes
 from memem.vault.forgotten import read_forgotten, session_hash
 from memem.vault.journal import Operation
+from memem.vault.layout import EPISODES
 
 MAX_MESSAGE_CHARACTERS = 200_000
 _BATCH_CHARACTERS = 5 * PART_CHARACTERS
@@ -99,6 +101,19 @@ def capture(
         some = f"{count(len(reasons), 'turn')} left out: " if is_partial else ""
         result.skipped = some + reasons[0]
     return result
+
+
+def mark_earlier_episodes(store: Store) -> None:
+    """Once, for a vault of an earlier release, so that its episodes too stay deleted."""
+
+    def stage(changes: Changes) -> None:
+        sessions = Counter(note.source_session for note in store.index.in_area(EPISODES))
+        for session, parts in sessions.items():
+            for part in range(1, parts + 1) if session else ():
+                mark_captured(changes, session, part)
+
+    if (store.root / EPISODES).is_dir() and not (store.root / CAPTURED).exists():
+        store.commit(Operation("keep-out", "Mark the episodes as captured", background=True), stage)
 
 
 def uncaptured(store: Store, session: Session) -> Iterator[list[Message]]:

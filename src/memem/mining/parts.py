@@ -11,7 +11,7 @@ from memem.index.filters import Filter
 from memem.mining.citations import Citations
 from memem.mining.handoff.asides import Asides
 from memem.mining.handoff.title import subject_title
-from memem.mining.refusals import capture_mark
+from memem.mining.refusals import mark_captured
 from memem.mining.summary import extend_overview, handed_on, remembered
 from memem.mining.takeover import Takeover
 from memem.mining.titles import Source, retitled, title_properties, title_source
@@ -173,7 +173,7 @@ class Parts:
             "unabridged": not is_abridged,
             **asides.properties,
         }
-        self._changes.write(capture_mark(store.root, session.id, part), "captured\n")
+        mark_captured(self._changes, session.id, part)
         name = f"{clock.day(created)} {titled['title']}"
         self._text = render(properties, "").rstrip() + "\n"
         self._last = parse_episode(

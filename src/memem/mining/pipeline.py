@@ -14,7 +14,7 @@ from memem.index.episodes import episodes_of, notes_with, reached_positions, unr
 from memem.llm.claude_command import is_own_session
 from memem.llm.model import Model, open_model
 from memem.mining.backing import back_saved_notes
-from memem.mining.capture import capture, uncaptured
+from memem.mining.capture import capture, mark_earlier_episodes, uncaptured
 from memem.mining.extraction import keep_only_evidence, read_with_rules
 from memem.mining.model import admission
 from memem.mining.model.backlog import unread_sessions
@@ -106,6 +106,7 @@ def mine(
         report.skipped.append(_PAUSED)
         return report
 
+    mark_earlier_episodes(store)
     # Oldest first, so that a fork follows its parent and a correction what it corrects.
     new: Counter[str] = Counter()
     for done, path in enumerate(sorted(transcripts, key=_modified), 1):

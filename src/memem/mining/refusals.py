@@ -4,12 +4,16 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memem.errors import MememError
 from memem.settings import Settings
 from memem.text.plain import digest
 from memem.vault.forgotten import forget, read_forgotten
 from memem.vault.layout import require_present, vault_root
+
+if TYPE_CHECKING:
+    from memem.vault.changes import Changes
 
 CAPTURED = ".captured"
 _WAITING, _UNATTENDED = "refusals", "unattended"
@@ -33,6 +37,10 @@ def capture_mark(root: Path, session: str, part: int) -> Path:
     It is a file of its own, the same on every machine, so that it cannot conflict in a sync.
     """
     return root / CAPTURED / digest("captured", session, str(part))
+
+
+def mark_captured(changes: "Changes", session: str, part: int) -> None:
+    changes.write(capture_mark(changes.root, session, part), "captured\n")
 
 
 def waiting(settings: Settings) -> set[str]:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from memem import clock
 from memem.mining.gate import Gate
+from memem.mining.refusals import mark_captured
 from memem.notes.naming import as_id, free_path
 from memem.notes.notebook import Notebook, Origin
 from memem.notes.policy import Ruling, Voice, ruling
@@ -23,6 +24,7 @@ from memem.upkeep.purge.text import BARE
 from memem.vault import note_format, profiles
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
+from memem.vault.episode import parse_episode
 from memem.vault.layout import EPISODES, MEMORIES
 from memem.vault.note import GLOBAL, Note
 
@@ -85,6 +87,10 @@ class _Import:
         for entry in placed:
             if entry.outcome == "added" and entry.found.text:
                 self._copy(entry, moved, left_out)
+                if entry.found.type == "episode" and entry.path:
+                    episode = parse_episode(entry.found.text, entry.path)
+                    if episode.session:
+                        mark_captured(self._changes, episode.session, episode.part)
             elif entry.outcome in ("added", "updated"):
                 self._write(entry, known)
         return placed

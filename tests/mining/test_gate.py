@@ -12,12 +12,14 @@ import pytest
 
 from memem import Memem
 from memem.errors import MememError
+from memem.mining.gate import Gate, Verdict
 from memem.mining.pause import pause, resume
 from memem.mining.pipeline import mine
+from memem.transcripts.catalog import open_sessions
 from support.claude import Transcript
 from support.hooks import Session, settle
 from support.repos import make_repo, snapshot
-from support.transcripts import codex, rollout, sample, text, zed
+from support.transcripts import codex, read, rollout, sample, text, zed
 
 SECRET = "We decided to fire the walrus."
 LESSON = "We settled on UTC for the ledger."
@@ -86,6 +88,14 @@ def test_a_tool_that_reaches_into_an_ignored_repository(ignored, memory, holds, 
     memory.mine(chat.assistant("The walrus.").user(LESSON).path)
     assert holds("UTC")
     assert not holds("walrus")
+
+
+def test_excluding_scratch_sessions_keeps_a_turn_that_uses_a_temporary_file():
+    chat = Transcript("/home/dev/kiln").user(LESSON).tool("Bash", {"command": "ls > /tmp/out.txt"})
+    with Memem.open(exclude=["/tmp/*"]) as memory:
+        assert Gate(memory.store).folder("/tmp/scratch").reason
+        (session,) = open_sessions(chat.assistant("Done.").path)
+        assert not Gate(memory.store).turn(session, read(chat.path), Verdict()).reason
 
 
 def test_a_codex_turn_in_an_ignored_repository(home, ignored, memory, holds):

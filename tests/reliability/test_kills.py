@@ -14,7 +14,9 @@ from support.vaults import files_holding
 
 
 def visible(files):
-    return {name: data for name, data in files.items() if "/." not in f"/{name}"}
+    """Without temporary files."""
+    kept = (".captured/", ".gitattributes")
+    return {n: data for n, data in files.items() if "/." not in f"/{n}" or n.startswith(kept)}
 
 
 def without_lists(files):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from memem.vault.forgotten import read_forgotten
 PAUSED = "capture is paused; `memem resume` turns it back on"
 _HOOKS_OFF = "the session ran with MEMEM_HOOK_DISABLE set"
 _LISTED = f"it names a file that {IGNORE_FILE} lists"
+_ANY_TEMPORARY_FILE = "/tmp/\N{SNOWMAN}"
 _EARLIER = "it was kept out when it was said"
 
 
@@ -181,7 +183,10 @@ class Gate:
             return ""
         checkout = find_checkout(Path(folder), settings.home) if os.path.isabs(folder) else None
         if not (worked_in or checkout):
-            return matching_glob(settings, folder)
+            # To exclude scratch sessions is not to exclude every turn that uses a temporary file.
+            globs = (replace(settings, exclude=(glob,)) for glob in settings.exclude)
+            meant = (one for one in globs if not matching_glob(one, _ANY_TEMPORARY_FILE))
+            return next(filter(None, (matching_glob(one, folder) for one in meant)), "")
         project = store.read(lambda: store.projects.of_folder(folder), refresh=False)
         named = str(checkout.top) if checkout and not worked_in else folder
         names = (*project.names, *named.replace("\\", "/").split("/"))

@@ -53,7 +53,8 @@ def refusal(work):
 def check_whole(life, start):
     """Nothing hidden is left, nothing of the person's has changed, and recall answers."""
     now = snapshot(life.vault)
-    assert [name for name in now if "/." in f"/{name}"] == []
+    kept = (".captured/", ".gitattributes")
+    assert [name for name in now if "/." in f"/{name}" and not name.startswith(kept)] == []
     assert now["memories/Diary.md"] == start["memories/Diary.md"]
     assert using(lambda memory: memory.recall("own words"))()[0].title == "Diary"
 

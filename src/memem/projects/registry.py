@@ -23,6 +23,7 @@ from memem.vault.note import GLOBAL, project_name
 __all__ = ["Project", "Projects"]
 
 _MOST_COMMITS, _MOST_MARKS, _MOST_VISITS = 20, 60, 500
+_NOTES_AT_EACH_END = 200
 _VISITS = "checkouts.json"
 # Where tools put worktrees. Once one is deleted, its path is all that tells whose it was.
 _WORKTREE = r"(.+?)(?:/\.claude/worktrees|/\.worktrees|[.-]worktrees)/[^/]+"
@@ -34,6 +35,7 @@ class Projects:
     def __init__(self, settings: Settings, index: NoteIndex) -> None:
         self._settings, self._index = settings, index
         self._known: tuple[object, list[Project]] = (None, [])
+        self._noted = cache(self._noted_commits)
 
     def all(self) -> list[Project]:
         """Read again only after the index has changed: pages ask once for each project."""
@@ -41,6 +43,7 @@ class Projects:
         state = (db, db.total_changes, db.execute("PRAGMA data_version").fetchone())
         if self._known[0] != state:
             self._known = (state, self._read())
+            self._noted = cache(self._noted_commits)
         return list(self._known[1])
 
     def _read(self) -> list[Project]:
@@ -143,7 +146,7 @@ class Projects:
             _holding(known, "remotes", *remotes) or _holding(known, "repositories", place)
         ):
             return self._of_checkout(known, outer)
-        history = History(self._settings, checkout, place, cache(self._noted_commits), others)
+        history = History(self._settings, checkout, place, self._noted, others)
         project = history.project_among(known) or self._new(known, place, remotes)
         if project.page and (top := self.portable(checkout.top)) not in project.repositories:
             self._remember_visit(top, project)
@@ -152,12 +155,16 @@ class Projects:
 
     def _noted_commits(self, project: Project) -> list[str]:
         """The first and the latest commits that the project's notes were made at."""
+        own = f"""SELECT number, created FROM notes WHERE area = 'memories' AND checkout = ''
+            AND project IN ({", ".join("?" * len(project.names))}) ORDER BY created"""
+        # Only both ends are read, since a hook may ask.
         rows = self._index.db.execute(
-            f"""SELECT json_extract(record, '$.commit') AS at, min(created)
-            FROM notes CROSS JOIN records USING (number) WHERE area = 'memories' AND checkout = ''
-            AND project IN ({", ".join("?" * len(project.names))}) AND at IS NOT NULL
+            f"""SELECT json_extract(record, '$.commit') AS at, min(created) FROM (
+                SELECT * FROM ({own} LIMIT {_NOTES_AT_EACH_END})
+                UNION SELECT * FROM ({own} DESC LIMIT {_NOTES_AT_EACH_END})
+            ) CROSS JOIN records USING (number) WHERE at IS NOT NULL
             GROUP BY at ORDER BY min(created), at""",
-            project.names,
+            project.names * 2,
         )
         commits = dict(rows)
         # Of those of the first second, any may be the first.

@@ -1,12 +1,14 @@
 """The one gate for what may be stored. Every way in asks it, with the folder that a turn ran in."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memem.mining import refusals
 from memem.mining.exclusion import IGNORE_FILE, IgnoreFile, ignore_files, matching_glob, paths_in
@@ -16,8 +18,10 @@ from memem.projects.git import find_checkout
 from memem.projects.registry import Project
 from memem.settings import Settings, parse
 from memem.store import Store
-from memem.transcripts.model import ASIDES, Message, Session
 from memem.vault.forgotten import read_forgotten
+
+if TYPE_CHECKING:  # hooks ask the gate, and read no transcript
+    from memem.transcripts.model import Message, Session
 
 PAUSED = "capture is paused; `memem resume` turns it back on"
 _HOOKS_OFF = "the session ran with MEMEM_HOOK_DISABLE set"
@@ -85,6 +89,8 @@ class Gate:
 
         `whole` is the verdict on the session.
         """
+        from memem.transcripts.model import ASIDES
+
         said = [message for message in messages if message.role not in (*ASIDES, "cancelled")]
         for message in said:
             if (verdict := whole if whole.reason else self._message(session, message)).reason:

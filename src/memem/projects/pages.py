@@ -15,9 +15,9 @@ from memem.text.markdown import defuse, newline_of
 from memem.text.plain import digest
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, render, set_properties
-from memem.vault.layout import PROJECTS, file_name
+from memem.vault.layout import IDENTITY_KEYS, PROJECTS, RECORD_KEY, file_name
 from memem.vault.note import GLOBAL
-from memem.vault.project_page import IDENTITY_KEYS, RECORD_KEY, identity_in, sides_of
+from memem.vault.project_page import identity_in, sides_of
 
 _RECORDS = "records"
 GENERATED_START = "<!-- memem:start -->"

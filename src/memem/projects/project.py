@@ -6,9 +6,8 @@ from pathlib import Path
 
 from memem.projects.git import Checkout, normalise_remote
 from memem.text.plain import printable
-from memem.vault.layout import file_name
+from memem.vault.layout import IDENTITY_KEYS, RECORD_KEY, file_name
 from memem.vault.note import GLOBAL, project_name
-from memem.vault.project_page import IDENTITY_KEYS, RECORD_KEY
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,9 @@ from memem.vault import profiles
 from memem.vault.changes import Changes
 from memem.vault.document import parse_document, set_properties
 from memem.vault.journal import Operation
-from memem.vault.layout import file_name
+from memem.vault.layout import RECORD_KEY, file_name
 from memem.vault.note import GLOBAL
 from memem.vault.note_format import hub_link, own_text
-from memem.vault.project_page import RECORD_KEY
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,14 @@ FORGOTTEN = "forgotten.md"
 # Shared notes, relative to the top of a repository.
 TEAM_FOLDER = ".memem/notes"
 
+# The properties of a file in `projects/`.
+IDENTITY_KEYS = (
+    *("aliases", "remotes", "repositories", "folders", "overrides"),
+    *("root_commit", "commits", "marks", "concepts"),
+)
+RECORD_KEY = "record_of"
+"""Names the project in a record, as `project` does in a page."""
+
 _KNOWN_VAULTS = "known-vaults.json"
 _LONGEST_NAME_BYTES = 150
 _DEVICE_NAME = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"

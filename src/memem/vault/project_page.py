@@ -3,13 +3,7 @@
 import re
 
 from memem.vault.document import Document, body_start, parse_document
-
-IDENTITY_KEYS = (
-    *("aliases", "remotes", "repositories", "folders", "overrides"),
-    *("root_commit", "commits", "marks", "concepts"),
-)
-RECORD_KEY = "record_of"
-"""Names the project in a record, as `project` does in a page."""
+from memem.vault.layout import IDENTITY_KEYS, RECORD_KEY
 
 _CONFLICT = re.compile(
     r"^<{7}(?: [^\n]*)?\r?\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7}[^\n]*\n?",

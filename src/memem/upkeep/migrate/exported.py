@@ -21,9 +21,9 @@ from memem.vault import forgotten, layout
 from memem.vault.changes import Changes
 from memem.vault.document import Value, parse_document, set_properties
 from memem.vault.episode import parse_episode
+from memem.vault.layout import IDENTITY_KEYS
 from memem.vault.note import NOTE_TYPES
 from memem.vault.note_format import read_note
-from memem.vault.project_page import IDENTITY_KEYS
 
 _NOTE_AREAS = (layout.MEMORIES, layout.EPISODES, layout.REVIEW)
 _PAGE_AREAS = (layout.PROFILES, layout.PROJECTS, layout.FORGOTTEN)

@@ -504,3 +504,12 @@ def test_a_deleted_successor_leaves_no_link_behind(memory, put, vault):
     assert not dangling_links(vault)
     assert not memory.notes()
     assert not memory.dream().findings
+
+
+def test_a_name_that_reads_as_a_secret_does_not_stop_the_dream(memory, put):
+    first = put("Stripe webhooks are verified with password=Non at the edge.")
+    put("Stripe webhooks are retried for three days.")
+    put("The logo is teal.")
+    memory.dream(apply=True)
+    assert memory.get(first).related
+    assert not any(note.protected for note in memory.notes())

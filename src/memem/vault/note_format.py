@@ -134,11 +134,16 @@ def add_evidence(text: str, words: str, link: str) -> str:
 
 def add_related(text: str, notes: Iterable[Note]) -> str:
     """Link to other notes: by id for memem, and by name for Obsidian's graph."""
+    from memem.text.redact import redact_by_shape
+
     related = parse_document(text).items("related")
     for note in notes:
         if note.short_id not in related and note.id not in related:
             related += (note.short_id,)
-            text = _append(text, "related", RELATED, f"- {wikilink(note.path.stem)}\n")
+            link = f"- {wikilink(note.path.stem)}\n"
+            # The writer would break a link to a name that reads as a secret.
+            if redact_by_shape(link) == link:
+                text = _append(text, "related", RELATED, link)
     return set_properties(text, {"related": related})
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from memem.errors import ConflictError
 from memem.index.episodes import episodes_of
 from memem.mining import paraphrase, rules
-from memem.mining.extraction import origin_of
+from memem.mining.extraction import given_with, origin_of
 from memem.mining.paraphrase import Match
 from memem.mining.rules.audience import Audience, audiences
 from memem.mining.rules.second_thoughts import Intent, second_thoughts
@@ -29,7 +29,7 @@ from memem.store import Store
 from memem.transcripts.model import Message
 from memem.vault.authority import INSTRUCTING
 from memem.vault.changes import Changes
-from memem.vault.document import parse_document, set_properties
+from memem.vault.document import set_properties
 from memem.vault.episode import Episode, parse_episode
 from memem.vault.forgotten import read_forgotten
 from memem.vault.journal import Operation
@@ -249,5 +249,4 @@ def _record(changes: Changes, episode: Episode, message: Message, quote: str, no
     """From now on these words are the note's: held back when it goes, and not mined again."""
     text = changes.require(episode.path)
     entry = entry_for(message, quote, note.body, note.short_id)
-    gave = tuple(dict.fromkeys((*parse_document(text).items("gave"), entry)))
-    changes.write(episode.path, set_properties(text, {"gave": gave}))
+    changes.write(episode.path, set_properties(text, {"gave": given_with(text, [entry])}))

@@ -102,8 +102,13 @@ def mark_read(
     text = changes.require(episode.path)
     messages = {message.id: message for message in episode.messages}
     new = (entry_for(messages[c.message_id], c.quote, c.body, r.note.short_id) for c, r in given)
-    gave = tuple(dict.fromkeys((*parse_document(text).items("gave"), *new)))
+    gave = given_with(text, new)
     changes.write(episode.path, set_properties(text, {position: last_message, "gave": gave}))
+
+
+def given_with(text: str, entries: Iterable[str]) -> tuple[str, ...]:
+    """An episode's `gave` with these entries added, each once."""
+    return tuple(dict.fromkeys((*parse_document(text).items("gave"), *entries)))
 
 
 def keep_only_evidence(store: Store, path: Path, changes: Changes, *, after_model: bool) -> None:

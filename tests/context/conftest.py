@@ -2,22 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memem import Memem
 from support.claude import Transcript
-from support.repos import make_repo
-
-
-@pytest.fixture
-def shop(home, monkeypatch):
-    folder = make_repo(home / "shop", "git@example.com:acme/shop.git", {"src/cart.py": "a = 0\n"})
-    monkeypatch.chdir(folder)
-    return folder
-
-
-@pytest.fixture
-def memory(shop):
-    with Memem.open() as memory:
-        yield memory
+from support.in_a_shop import memory as memory
+from support.in_a_shop import shop as shop
 
 
 @pytest.fixture
